@@ -1,0 +1,1 @@
+"""The schema and the values that one stage hands to the next."""

@@ -1,0 +1,1 @@
+"""From publishers' files to a `Build`: read, resolve names, account for every row."""

@@ -1,0 +1,1 @@
+"""Opening files and reading tables, whatever way they were saved."""

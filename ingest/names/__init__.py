@@ -1,0 +1,1 @@
+"""The name index and the resolver."""

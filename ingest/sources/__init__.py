@@ -1,0 +1,1 @@
+"""One module to a publisher. Sources read; they resolve nothing."""

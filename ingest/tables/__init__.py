@@ -1,0 +1,1 @@
+"""Turning resolved parts into the node and edge tables of a `Build`."""

@@ -1,0 +1,1 @@
+"""SAAED (Frontiers in Genetics, 2022)."""
