@@ -1,6 +1,6 @@
 """A `Build`: every node and edge table that the graph should hold, each named by its content."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from pyarrow import feather
 
 from circkg.core.columns import distinct, pair_keys, positions
 from circkg.core.schema import NodeType, TableType
-from circkg.core.storage import digest, file_sha256, scratch, settle
+from circkg.core.storage import digest, file_sha256, keep_only, read_record, scratch, settle, write_record
 
 
 def canonical(kind: TableType, table: pa.Table) -> pa.Table:
@@ -20,7 +20,9 @@ def canonical(kind: TableType, table: pa.Table) -> pa.Table:
     ids = [distinct(table[key]) for key in kind.keys]
     codes = [positions(table[key], among) for key, among in zip(kind.keys, ids, strict=True)]
     order = np.argsort(pair_keys(*codes), kind="stable")
-    ends = [pa.DictionaryArray.from_arrays(code[order], among) for code, among in zip(codes, ids, strict=True)]
+    ends = [
+        pa.DictionaryArray.from_arrays(code[order], among) for code, among in zip(codes, ids, strict=True)
+    ]
     values = [table[name].cast(type_).take(order) for name, type_ in kind.properties.items()]
     return pa.Table.from_arrays([*ends, *values], schema=kind.schema).combine_chunks()
 
@@ -51,6 +53,21 @@ class TableStore:
             name = file_sha256(draft)[:20]
             settle(draft, self.path(name))
         return name
+
+    def made_from(self, inputs: str, make: Callable[[], pa.Table]) -> str:
+        """Like `put`, but `make` is not called where the last table made this way had the same inputs."""
+        last = read_record(self._recipe)
+        if last.get("inputs") != inputs or not self.path(last["table"]).exists():
+            last = {"inputs": inputs, "table": self.put(make())}
+            write_record(self._recipe, last)
+        return last["table"]
+
+    def keep_only(self, names: Iterable[str]) -> None:
+        keep_only(self.folder, [self._recipe, *map(self.path, names)])
+
+    @property
+    def _recipe(self) -> Path:
+        return self.folder / "recipe.json"
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ SECONDS_BETWEEN_LINES = 10
 
 
 @contextmanager
-def step(label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+def step(label: str, total: int | None = None, *, quiet: bool = False) -> Iterator[Callable[[int], None]]:
     """Announce a step, and give the function that counts units of it as done."""
-    log.info("%s", label)
+    log.log(logging.DEBUG if quiet else logging.INFO, "%s", label)
     done, last_line = 0, time.monotonic()
     hidden = None if log.isEnabledFor(logging.INFO) else True  # None: hidden unless on a terminal
     with tqdm(total=total, leave=False, delay=0.5, unit="", unit_scale=True, disable=hidden) as bar:

@@ -45,10 +45,12 @@ class Snapshot:
     tables: Mapping[str, pa.Table]
 
     @classmethod
-    def of(cls, table: Callable[[TableType], pa.Table]) -> Snapshot:
+    def of(
+        cls, table: Callable[[TableType], pa.Table], relations: Collection[Relation] = MODEL_RELATIONS
+    ) -> Snapshot:
         """From a function that gives each table of the schema."""
         nodes = {kind.name: table(kind) for kind in NODE_TYPES}
-        edges = {relation.name: _lines(relation, table(relation), nodes) for relation in MODEL_RELATIONS}
+        edges = {relation.name: _lines(relation, table(relation), nodes) for relation in relations}
         return cls(nodes | edges)
 
     def ids(self, kind: NodeType) -> pd.Index:
@@ -138,8 +140,12 @@ class Snapshot:
         taken = loci["id"][loci["id"].isin(self.ids(CIRCRNA)) | loci["id"].duplicated()]
         if len(taken):
             raise CircKGError(f"The circRNA id {taken.iloc[0]} is already in use.")
-        rows = [{"name": row["id"], "aliases": [], **row, "catalogue": False} for row in loci.to_dict("records")]
-        added = pa.Table.from_pandas(pd.DataFrame(rows, columns=CIRCRNA.schema.names, dtype=object), CIRCRNA.schema)
+        rows = [
+            {"name": row["id"], "aliases": [], **row, "catalogue": False} for row in loci.to_dict("records")
+        ]
+        added = pa.Table.from_pandas(
+            pd.DataFrame(rows, columns=CIRCRNA.schema.names, dtype=object), CIRCRNA.schema
+        )
         circrnas = pa.concat_tables([self.tables[CIRCRNA.name], added.replace_schema_metadata()])
         return replace(self, tables={**self.tables, CIRCRNA.name: circrnas})
 

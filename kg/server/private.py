@@ -1,0 +1,191 @@
+"""A loopback-only, password-protected Neo4j in a folder of its own."""
+
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+from filelock import Timeout
+
+from circkg.core.errors import CircKGError
+from circkg.core.progress import step
+from circkg.core.storage import read_record, replacing, write_record
+from circkg.kg.address import Address
+from circkg.kg.server.jars import class_path, locked_jars
+from circkg.kg.server.java import find_java
+from circkg.kg.server.process import ServerHome, end, is_alive
+from circkg.kg.server.watchdog import watchdog_lock
+
+HOST = "127.0.0.1"
+START_SECONDS = 600
+
+CONFIGURATION = {
+    "dbms.usage_report.enabled": "false",
+    "client.allow_telemetry": "false",
+    "server.default_listen_address": HOST,
+    "server.default_advertised_address": HOST,
+    "server.http.enabled": "false",
+    "dbms.security.allow_csv_import_from_file_urls": "false",
+    "internal.dbms.cypher_ip_blocklist": "0.0.0.0/0,::/0",
+    # A stop takes half a second with this, and ten without.
+    "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
+    "db.tx_log.preallocate": "false",
+    "db.tx_log.rotation.retention_policy": "keep_none",
+    "db.transaction.monitor.check.interval": "100ms",
+}
+JVM_OPTIONS = [
+    *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")),
+    "-Dio.netty.tryReflectionSetAccessible=true",
+    "-Dfile.encoding=UTF-8",
+    "-XX:+UseParallelGC",
+    "-XX:+ExitOnOutOfMemoryError",
+]
+
+
+@dataclass(frozen=True)
+class ServerSettings:
+    heap: str = "1200m"
+    page_cache: str = "512m"
+    # 0 keeps the server up.
+    idle_minutes: float = 30
+    maven_mirror: str | None = None
+
+
+class PrivateServer:
+    def __init__(self, folder: Path, cache: Path, settings: ServerSettings) -> None:
+        self.home, self._cache, self._settings = ServerHome(folder.resolve()), cache, settings
+        self._record = self.home.folder / "server.json"
+
+    @property
+    def is_running(self) -> bool:
+        return self.home.process() is not None
+
+    def launch(self) -> tuple[psutil.Process, Address]:
+        """Start the server unless it is running, without waiting for it to answer."""
+        self.home.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with self.home.lock():
+            self.home.last_used.write_text(str(self._settings.idle_minutes * 60))
+            process = self.home.process() or self._spawn()
+            with suppress(Timeout):
+                with watchdog_lock(self.home, process.pid):
+                    pass
+                _detach(
+                    [sys.executable, "-P", "-m", "circkg.kg.server.watchdog", str(self.home.folder)],
+                    os.devnull,
+                )
+            record = read_record(self._record)
+        return process, Address(f"bolt://{HOST}:{record['port']}", "neo4j", record["password"])
+
+    def start(self) -> Address:
+        process, address = self.launch()
+        port = int(address.uri.rpartition(":")[2])
+        if not _listens(process, port):
+            with step("Waiting for Neo4j to start"):
+                self._wait(process, port)
+        return address
+
+    def stop(self) -> None:
+        if self.home.folder.exists():
+            with self.home.lock():
+                if process := self.home.process():
+                    end(process)
+
+    def _wait(self, process: psutil.Process, port: int) -> None:
+        deadline = time.monotonic() + START_SECONDS
+        while not _listens(process, port):
+            if not is_alive(process) or time.monotonic() > deadline:
+                end(process)
+                logs = [self.home.folder / "console.log", self.home.folder / "logs" / "neo4j.log"]
+                lines = [
+                    line
+                    for log in logs
+                    if log.exists()
+                    for line in log.read_text(errors="replace").splitlines()
+                ]
+                causes = (
+                    [line for line in lines if "Caused by" in line or "ERROR" in line]
+                    or lines
+                    or ["no message"]
+                )
+                raise CircKGError(f"Neo4j did not start: {causes[-1][:500]} (logs are in {self.home.folder})")
+            time.sleep(0.05)
+        self.home.last_used.touch()
+
+    def _spawn(self) -> psutil.Process:
+        folder = self.home.folder
+        java = find_java(self._cache)
+        jars = class_path(self._cache, locked_jars(), self._settings.maven_mirror)
+        record = read_record(self._record)
+        port = _free_port(record.get("port", 0))
+        configuration = CONFIGURATION | {
+            "server.bolt.listen_address": f"{HOST}:{port}",
+            "server.bolt.advertised_address": f"{HOST}:{port}",
+            "server.memory.pagecache.size": self._settings.page_cache,
+        }
+        with replacing(folder / "conf" / "neo4j.conf") as draft:
+            draft.write_text("".join(f"{name}={value}\n" for name, value in configuration.items()))
+        password = record.get("password") or self._set_password(java, jars)
+        write_record(self._record, {"port": port, "password": password})
+        self._record.chmod(0o600)
+        for stale in (*folder.glob("watchdog-*.lock"), folder / "logs" / "neo4j.log"):
+            stale.unlink(missing_ok=True)
+
+        command = [java, f"-Xmx{self._settings.heap}", *JVM_OPTIONS, "-cp", jars]
+        command += [
+            "org.neo4j.server.CommunityEntryPoint",
+            self.home.argument,
+            f"--config-dir={folder / 'conf'}",
+        ]
+        process = _detach(command, folder / "console.log")
+        self.home.pid_file.write_text(str(process.pid))
+        self.home.last_used.touch()
+        return process
+
+    def _set_password(self, java: str, jars: str) -> str:
+        password = secrets.token_hex(20)
+        # In a file of arguments, because every user of the machine can read a command line.
+        arguments = self.home.folder / "admin-arguments"
+        arguments.write_text(f"org.neo4j.cli.AdminTool dbms set-initial-password {password}")
+        environment = os.environ | {
+            "NEO4J_HOME": str(self.home.folder),
+            "NEO4J_CONF": str(self.home.folder / "conf"),
+        }
+        command = [java, "-XX:TieredStopAtLevel=1", "-cp", jars, f"@{arguments}"]
+        done = subprocess.run(command, env=environment, capture_output=True, text=True)
+        arguments.unlink()
+        if done.returncode:
+            raise CircKGError(
+                f"Could not set Neo4j's password: {(done.stderr or done.stdout).strip()[-500:]}"
+            )
+        return password
+
+
+def _detach(command: list[str], output: str | Path) -> psutil.Process:
+    with Path(output).open("wb") as log:
+        return psutil.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd="/", start_new_session=True
+        )
+
+
+def _free_port(preferred: int) -> int:
+    """The last port where it is still free, so that clients keep their address."""
+    try:
+        with socket.create_server((HOST, preferred)) as probe:
+            return probe.getsockname()[1]
+    except OSError:
+        if not preferred:
+            raise
+        return _free_port(0)
+
+
+def _listens(process: psutil.Process, port: int) -> bool:
+    with suppress(psutil.Error):
+        links = process.net_connections("tcp")
+        return any(link.status == psutil.CONN_LISTEN and link.laddr.port == port for link in links)
+    return False

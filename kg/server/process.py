@@ -1,0 +1,50 @@
+"""Finding and ending the server's process. The watchdog imports this, so it stays light."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+from filelock import FileLock
+
+STOP_SECONDS = 30
+
+
+class ServerHome:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.argument = f"--home-dir={folder}"
+        self.pid_file = folder / "pid"
+        # Its modification time is when circkg last asked for the server.
+        self.last_used = folder / "last-used"
+
+    def lock(self) -> FileLock:
+        """Held while starting or stopping."""
+        return FileLock(self.folder / "server.lock")
+
+    def process(self) -> psutil.Process | None:
+        """Checked by its arguments, since pids are reused and workspaces are copied."""
+        with suppress(OSError, ValueError, psutil.Error):
+            process = psutil.Process(int(self.pid_file.read_text()))
+            if self.argument in process.cmdline():
+                return process
+        return None
+
+
+def is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and (
+            process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
+        )
+    except psutil.Error:
+        return False
+
+
+def end(process: psutil.Process) -> None:
+    """A runaway query or a full disk makes Neo4j ignore SIGTERM. It recovers from SIGKILL."""
+    for signal in (process.terminate, process.kill):
+        with suppress(psutil.Error):
+            signal()
+        for _ in range(STOP_SECONDS * 10):
+            if not is_alive(process):
+                return
+            psutil.wait_procs([process], timeout=0.1)

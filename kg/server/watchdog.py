@@ -1,0 +1,43 @@
+"""Stops a private server once nobody has used it for a while, or its workspace is gone."""
+
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+from filelock import FileLock, Timeout
+
+from circkg.kg.server.process import ServerHome, end, is_alive
+
+POLL_SECONDS = 1
+
+
+def watchdog_lock(home: ServerHome, pid: int) -> FileLock:
+    return FileLock(home.folder / f"watchdog-{pid}.lock", timeout=0)
+
+
+def watch(home: ServerHome, server: psutil.Process) -> None:
+    while is_alive(server):
+        time.sleep(POLL_SECONDS)
+        if not home.pid_file.exists():
+            return end(server)
+        # Any client counts, so a notebook or Neo4j Browser keeps the server up.
+        if any(link.status == psutil.CONN_ESTABLISHED for link in server.net_connections("tcp")):
+            home.last_used.touch()
+        with home.lock():
+            idle_limit = float(home.last_used.read_text())
+            if idle_limit and time.time() - home.last_used.stat().st_mtime > idle_limit:
+                end(server)
+    return None
+
+
+if __name__ == "__main__":
+    watched = ServerHome(Path(sys.argv[1]))
+    with suppress(Timeout, psutil.Error):
+        if running := watched.process():
+            with watchdog_lock(watched, running.pid):
+                try:
+                    watch(watched, running)
+                except FileNotFoundError:  # the workspace is being deleted
+                    end(running)

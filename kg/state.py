@@ -1,0 +1,65 @@
+"""The `CircKG` node: who owns the graph, and which tables it is known to hold."""
+
+import json
+from dataclasses import dataclass
+
+from circkg.core.errors import CircKGError
+from circkg.core.schema import NODE_TYPES, RELATIONS
+from circkg.core.storage import FORMAT_VERSION, check_format
+from circkg.kg.connection import Connection
+
+LOADING, READY = "loading", "ready"
+NODE = "(state:CircKG {id: 'circkg:graph'})"
+
+
+@dataclass(frozen=True)
+class State:
+    workspace: str
+    state: str
+    build: str
+    # For each table that is whole: its digest, and Neo4j's count when it was written.
+    tables: dict[str, tuple[str, int]]
+
+
+def read_state(connection: Connection) -> State | None:
+    for (node,) in connection.read(f"MATCH {NODE} RETURN properties(state)"):
+        check_format(node["format"], "The graph")
+        tables = {name: (digest, count) for name, (digest, count) in json.loads(node["tables"]).items()}
+        return State(node["workspace"], node["state"], node["build"], tables)
+    return None
+
+
+def check_owner(state: State | None, workspace: str) -> None:
+    if state and state.workspace != workspace:
+        raise CircKGError(
+            f"This graph belongs to another workspace ({state.workspace}), so this one may only read it. "
+            "Use that workspace with --home, or another Neo4j database."
+        )
+
+
+def write_state(connection: Connection, state: State) -> None:
+    written = connection.write(
+        f"""
+        MERGE {NODE} ON CREATE SET state.workspace = $workspace, state.name = 'circkg', state.aliases = []
+        WITH state WHERE state.workspace = $workspace
+        SET state.circkg = true, state.format = $format, state.state = $state, state.build = $build,
+            state.tables = $tables
+        RETURN true""",
+        workspace=state.workspace,
+        format=FORMAT_VERSION,
+        state=state.state,
+        build=state.build,
+        tables=json.dumps(state.tables, sort_keys=True),
+    )
+    if not written:
+        check_owner(read_state(connection), state.workspace)
+
+
+def counts(connection: Connection) -> dict[str, int]:
+    """Neo4j's own counters, users' additions included. One that has moved means a table was edited by hand."""
+    patterns = {kind.name: f"(x:{kind.name})" for kind in NODE_TYPES}
+    patterns |= {relation.name: f"(:{relation.start.name})-[x:{relation.type}]->()" for relation in RELATIONS}
+    queries = (
+        f"MATCH {pattern} WITH count(x) AS n RETURN '{name}' AS name, n" for name, pattern in patterns.items()
+    )
+    return dict(connection.read(" UNION ALL ".join(queries)))  # type: ignore[arg-type]

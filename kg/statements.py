@@ -1,0 +1,138 @@
+"""The Cypher that writes tables, derived from the schema. Values travel only as parameters.
+
+A batch is parallel lists rather than a map for each row, and looks each node up once.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from circkg.core.columns import run_offsets, whole
+from circkg.core.errors import CircKGError
+from circkg.core.schema import MODEL_RUN, NODE_TYPES, PREDICTED, NodeType, Relation
+from circkg.kg.connection import Transaction
+
+BATCH_CELLS = 100_000
+# What circkg sets on an evidence edge besides the relation's own properties.
+NOTED_PROPERTIES = ["circkg", "predicted_by", "predicted_in"]
+
+CONSTRAINTS = [
+    f"CREATE CONSTRAINT circkg_{label}_id IF NOT EXISTS FOR (n:{label}) REQUIRE n.id IS UNIQUE"
+    for label in [
+        "CircKG",
+        *(name for kind in (*NODE_TYPES, MODEL_RUN) for name in (kind.name, *kind.labels.values())),
+    ]
+]
+INDEXES = [
+    f"CREATE INDEX circkg_{label}_{name} IF NOT EXISTS FOR (n:{label}) ON (n.{name})"
+    for kind in NODE_TYPES
+    for label in (kind.name, *kind.labels.values())
+    for name in kind.indexed
+]
+
+
+@dataclass(frozen=True)
+class Statement:
+    cypher: str
+    parameters: dict[str, Any]
+    rows: int
+
+    def run(self, tx: Transaction) -> None:
+        """Each statement counts the rows that it reached, so that none is lost in silence."""
+        (reached,) = tx.run(self.cypher, self.parameters).single(strict=True)
+        if reached < self.rows:
+            raise CircKGError("The graph was edited while circkg wrote to it. Run the command again.")
+
+
+def put_nodes(kind: NodeType, nodes: pa.Table, *, all_new: bool = False) -> Iterator[Statement]:
+    values = ", ".join(f"n.{name} = ${name}[i]" for name in kind.properties)
+    labels = "".join(
+        _if(f"${flag}[i]", f"SET n:{label}") + _if(f"NOT ${flag}[i]", f"REMOVE n:{label}")
+        for flag, label in kind.labels.items()
+    )
+    cypher = f"""
+        UNWIND range(0, size($id) - 1) AS i
+        {"CREATE" if all_new else "MERGE"} (n:{kind.name} {{id: $id[i]}})
+        SET n.circkg = true, {values} {"" if all_new else "REMOVE n.retired"} {labels}
+        RETURN count(*)"""
+    for batch in _batches(nodes):
+        yield Statement(cypher, batch.to_pydict(), len(batch))
+
+
+def retract_nodes(kind: NodeType, nodes: pa.Table) -> Iterator[Statement]:
+    """A node that users have annotated, labelled or linked stays, marked `retired`."""
+    found = f"UNWIND $id AS id MATCH (n:{kind.name} {{id: id, circkg: true}})"
+    predictions = f"{found}-[r:PREDICTED {{circkg: true}}]-() {retracting(PREDICTED)} RETURN count(*)"
+    cypher = f"""
+        {found}
+        WITH n, EXISTS {{ (n)--() }}
+            OR any(key IN keys(n) WHERE NOT key IN {["id", "circkg", "retired", *kind.properties]})
+            OR any(label IN labels(n) WHERE NOT label IN {[kind.name, *kind.labels.values()]}) AS in_use
+        {_if("in_use", "SET n.retired = true")} {_if("NOT in_use", "DELETE n")}
+        RETURN count(*)"""
+    for batch in _batches(nodes.select(["id"])):
+        yield from (Statement(text, batch.to_pydict(), 0) for text in (predictions, cypher))
+
+
+def add_edges(relation: Relation, edges: pa.Table) -> Iterator[Statement]:
+    values = ", ".join(f"{name}: ${name}[j]" for name in relation.properties)
+    return _on_edges(relation, edges, f"CREATE (a)-[:{relation.type} {{circkg: true, {values}}}]->(b)")
+
+
+def change_edges(relation: Relation, edges: pa.Table) -> Iterator[Statement]:
+    values = ", ".join(f"r.{name} = ${name}[j]" for name in relation.properties)
+    return _on_edges(relation, edges, f"{_own_edge(relation)} SET {values}")
+
+
+def retract_edges(relation: Relation, edges: pa.Table) -> Iterator[Statement]:
+    keys = [name for name in edges.column_names if name in (*relation.keys, "model")]
+    return _on_edges(relation, edges.select(keys), f"{_own_edge(relation)} {retracting(relation)}")
+
+
+def retracting(relation: Relation) -> str:
+    """Delete the edge `r`. One that users have annotated lives on as a `RETIRED` edge."""
+    annotated = f"any(key IN keys(r) WHERE NOT key IN {[*NOTED_PROPERTIES, *relation.properties]})"
+    keep = f"CREATE (source)-[kept:RETIRED]->(target) SET kept += properties(r), kept.was = '{relation.type}'"
+    return f"WITH r, startNode(r) AS source, endNode(r) AS target {_if(annotated, keep)} DELETE r"
+
+
+def _own_edge(relation: Relation) -> str:
+    model = ", model: $model[j]" if relation is PREDICTED else ""
+    return f"MATCH (a)-[r:{relation.type} {{circkg: true{model}}}]->(b)"
+
+
+def _on_edges(relation: Relation, edges: pa.Table, action: str) -> Iterator[Statement]:
+    cypher = f"""
+        UNWIND range(0, size($ends) - 1) AS k
+        MATCH (node:{relation.end.name} {{id: $ends[k]}})
+        WITH node ORDER BY k
+        WITH collect(node) AS ends WHERE size(ends) = size($ends)
+        UNWIND range(0, size($starts) - 1) AS i
+        MATCH (a:{relation.start.name} {{id: $starts[i]}})
+        UNWIND range($offsets[i], $offsets[i + 1] - 1) AS j
+        WITH a, j, ends[$end[j]] AS b
+        {action}
+        RETURN count(*)"""
+    for batch in _batches(edges):
+        starts, ends = whole(batch["start"]), whole(batch["end"])
+        offsets = run_offsets(starts.indices.to_numpy())
+        used, end = np.unique(ends.indices.to_numpy(), return_inverse=True)
+        parameters = {
+            "starts": starts.dictionary.take(starts.indices.take(offsets[:-1])).to_pylist(),
+            "offsets": offsets.tolist(),
+            "ends": ends.dictionary.take(used).to_pylist(),
+            "end": end.tolist(),
+        }
+        yield Statement(cypher, parameters | batch.drop_columns(list(relation.keys)).to_pydict(), len(batch))
+
+
+def _batches(table: pa.Table) -> Iterator[pa.Table]:
+    size = BATCH_CELLS // max(table.num_columns, 3)
+    return (table.slice(start, size) for start in range(0, len(table), size))
+
+
+def _if(condition: str, update: str) -> str:
+    return f" FOREACH (_ IN CASE WHEN {condition} THEN [1] ELSE [] END | {update})"
