@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
 
 from circkg.core.build import Build, TableStore, canonical
@@ -23,10 +22,9 @@ from circkg.ingest.ledger import Ledger
 from circkg.ingest.names.index import NameIndex
 from circkg.ingest.names.overrides import Override
 from circkg.ingest.names.resolver import Resolver
-from circkg.ingest.parts import Parts
-from circkg.ingest.sources.evidence import TERMS
-from circkg.ingest.sources.registry import PUBLISHERS
-from circkg.ingest.tables.bindings import bindings_table
+from circkg.ingest.parts import Parts, release_of
+from circkg.ingest.sources.registry import PUBLISHERS, terms_of
+from circkg.ingest.tables.bindings import store_bindings
 from circkg.ingest.tables.catalogue import add_catalogue
 from circkg.ingest.tables.claims import add_claims
 from circkg.ingest.tables.diseases import add_parents_by_name, add_vocabulary
@@ -61,7 +59,7 @@ def make_build(parts: Parts, overrides: Sequence[Override], store: TableStore, i
             add_sponges(draft, add_claims(draft))
             advance(1)
             add_expression(draft)
-            digests = {BINDS.name: store.put(canonical(BINDS, bindings_table(draft)))}
+            digests = {BINDS.name: store_bindings(draft, store)}
             advance(1)
             add_parents_by_name(draft)
             _add_sources(draft)
@@ -77,16 +75,14 @@ def make_build(parts: Parts, overrides: Sequence[Override], store: TableStore, i
 
 
 def _add_sources(draft: Draft) -> None:
-    ordered = sorted(draft.parts.by_name.values(), key=lambda part: (part.source, part.table))
-    for name, group in groupby(ordered, lambda part: part.source):
-        parts, publisher = list(group), PUBLISHERS.get(name)
+    for name, parts in draft.parts.by_source().items():
         draft.node(
             SOURCE,
             f"source:{name}",
             name,
-            aliases=[publisher.title] if publisher else [],
-            release="; ".join(dict.fromkeys(part.release for part in parts if part.release)) or "not stated",
-            terms=publisher.terms if publisher else TERMS,
+            aliases=[PUBLISHERS[name].title] if name in PUBLISHERS else [],
+            release=release_of(parts),
+            terms=terms_of(name),
             files=[part.file for part in parts],
             checksums=[part.checksum for part in parts],
             synthetic=any(part.synthetic for part in parts),

@@ -14,7 +14,9 @@ from circkg.ingest.parts import Part, Parts, store_part
 from circkg.ingest.sources.evidence import own_source
 from circkg.ingest.sources.registry import PUBLISHERS
 
-NOT_DATA = re.compile(r"(?i)^(\.|~\$|readme|licen[cs]e|thumbs\.db|desktop\.ini)|\.(md|pdf|docx?|png|jpe?g|py|r|sh)$")
+NOT_DATA = re.compile(
+    r"(?i)^(\.|~\$|readme|licen[cs]e|thumbs\.db|desktop\.ini)|\.(md|pdf|docx?|png|jpe?g|py|r|sh)$"
+)
 
 
 class UnknownFileError(InputError):
@@ -52,8 +54,12 @@ def read_file(parts: Parts, path: Path, options: Options) -> Part:
             return part
 
     head = FileHead(path, options.sheet)
-    if re.match(r"(?i)\s*(<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(!doctype html|html|head|body|script|meta)", head.text):
-        raise InputError(path, "is a web page, not data; the publisher may want a login or have moved the file")
+    if re.match(
+        r"(?i)\s*(<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(!doctype html|html|head|body|script|meta)", head.text
+    ):
+        raise InputError(
+            path, "is a web page, not data; the publisher may want a login or have moved the file"
+        )
     own = own_source(options.name or re.sub(r"(\.\w{2,4}){1,2}$", "", path.name), options.columns)
     for publisher in [own] if options.columns else [*PUBLISHERS.values(), own]:
         for source in publisher.sources:
@@ -68,11 +74,7 @@ def read_file(parts: Parts, path: Path, options: Options) -> Part:
     raise UnknownFileError(path, _why_unknown(head, options))
 
 
-def read_files(parts: Parts, files: Iterable[Path], options: Options) -> dict[str, Part]:
-    return one_file_each((path, read_file(parts, path, options)) for path in files)
-
-
-def read_folder(parts: Parts, folder: Path) -> dict[str, Part]:
+def read_folder(parts: Parts, folder: Path) -> list[tuple[Path, Part]]:
     """Every source file under the folder. Other files are named and passed over."""
     if not folder.is_dir():
         raise InputError(folder, "is not a folder")
@@ -87,7 +89,7 @@ def read_folder(parts: Parts, folder: Path) -> dict[str, Part]:
             if path.name in loaded_before:
                 raise
             log.warning("Passed over %s", error)
-    return one_file_each(found)
+    return found
 
 
 def one_file_each(found: Iterable[tuple[Path, Part]]) -> dict[str, Part]:

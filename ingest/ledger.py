@@ -26,14 +26,18 @@ class Ledger:
         rows = self.parts.rows(part, as_codes).to_pandas(self_destruct=True)
         for reason, count in part.streamed_past.items():
             self._listed[part.name] += count
-            self._rejected.append(_listing(part, [None], [reason.removeprefix(STREAMED_PAST)], [f"{count} rows"]))
+            self._rejected.append(
+                _listing(part, [None], [reason.removeprefix(STREAMED_PAST)], [f"{count} rows"])
+            )
         shown = needed[0] if needed else "skip"
         rows = self.reject(part, rows, rows["skip"].notna(), rows["skip"], shown)
         for column in needed:
             rows = self.reject(part, rows, rows[column].isna(), f"has no {column}", shown)
         return rows
 
-    def reject(self, part: Part, rows: pd.DataFrame, where: pd.Series, reason: str | pd.Series, shown: str) -> pd.DataFrame:
+    def reject(
+        self, part: Part, rows: pd.DataFrame, where: pd.Series, reason: str | pd.Series, shown: str
+    ) -> pd.DataFrame:
         """List some rows, each with its cell of the column `shown`, and return the others."""
         if not where.any():
             return rows
@@ -62,7 +66,11 @@ class Ledger:
                     f"{self._listed[name]} listed. This is a fault in circkg; the graph is unchanged."
                 )
         return {
-            name: {"loaded": self._loaded[name], "listed": self._listed[name], "resolved": self._resolved.get(name)}
+            name: {
+                "loaded": self._loaded[name],
+                "listed": self._listed[name],
+                "resolved": self._resolved.get(name),
+            }
             for name in self.parts.by_name
         }
 
@@ -75,7 +83,9 @@ class Ledger:
         return _in_order(self._notes)
 
 
-def _listing(part: Part, rows: Iterable[int | None], reasons: Iterable[str], values: Iterable[str]) -> pa.Table:
+def _listing(
+    part: Part, rows: Iterable[int | None], reasons: Iterable[str], values: Iterable[str]
+) -> pa.Table:
     columns = [pa.array(column, from_pandas=True) for column in (rows, reasons, values)]
     origin = [pa.repeat(text, len(columns[0])) for text in (part.source, part.file)]
     return pa.table([*origin, *columns], LISTING.names).cast(LISTING)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 import pyarrow as pa
@@ -49,11 +50,19 @@ class Parts:
     def of(self, kind: Kind) -> list[Part]:
         return [part for _, part in sorted(self.by_name.items()) if part.kind == kind]
 
+    def by_source(self) -> dict[str, list[Part]]:
+        ordered = sorted(self.by_name.values(), key=lambda part: (part.source, part.table))
+        return {source: list(parts) for source, parts in groupby(ordered, lambda part: part.source)}
+
     def path(self, part: Part) -> Path:
         return self.folder / f"{part.content}.parquet"
 
     def rows(self, part: Part, as_codes: list[str] | None = None) -> pa.Table:
         return pq.ParquetFile(self.path(part), read_dictionary=as_codes).read()
+
+
+def release_of(parts: list[Part]) -> str:
+    return "; ".join(dict.fromkeys(part.release for part in parts if part.release)) or "not stated"
 
 
 def store_part(

@@ -29,7 +29,9 @@ def integers(rows: pa.Table, name: str, path: Path) -> pa.ChunkedArray:
     """Whole numbers, in which a mark before three digits can only be grouping."""
     digits = pc.replace_substring_regex(rows[name], rf"(?:[.,]|{GROUPING_SPACES})(\d{{3}})\b", r"\1")
     digits = pc.replace_substring_regex(digits, r"[.,]0+$", "")
-    _refuse(rows, name, pc.invert(pc.match_substring_regex(digits, r"^\d{1,18}$")), path, "is not a whole number")
+    _refuse(
+        rows, name, pc.invert(pc.match_substring_regex(digits, r"^\d{1,18}$")), path, "is not a whole number"
+    )
     return digits.cast(INTEGER)
 
 
@@ -51,7 +53,8 @@ def _localised(rows: pa.Table, names: Sequence[str], path: Path) -> list[pa.Chun
             _refuse(rows, name, pc.match_substring(text, ","), path, cause)
     grouping = "," if decimal == "." else "."
     return [
-        pc.replace_substring(pc.replace_substring(text, grouping, ""), decimal, ".").cast(NUMBER) for text in texts
+        pc.replace_substring(pc.replace_substring(text, grouping, ""), decimal, ".").cast(NUMBER)
+        for text in texts
     ]
 
 

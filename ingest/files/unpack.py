@@ -42,6 +42,12 @@ def unpacked(path: Path) -> Iterator[IO[bytes]]:
         raise InputError(path, f"cannot be read ({error.strerror or error})") from error
 
 
+def is_plain(path: Path) -> bool:
+    """Neither compressed nor a workbook, and so without a mark of its own end."""
+    with path.open("rb") as stream:
+        return not _start(stream).startswith((ZIP, OLD_EXCEL, *DECOMPRESSORS))
+
+
 def is_workbook(stream: IO[bytes]) -> bool:
     return _start(stream).startswith((ZIP, OLD_EXCEL))
 

@@ -14,7 +14,9 @@ CIRCBASE_ID, COMMON_NAME = "circBase id", "common name"
 
 _HUMAN = r"h(?:sa|as)[\W_]*"
 _CIRCULAR = r"(?:circular[\W_]*rna|(?:circ|cric|cir)[\W_]?rna|circr(?=[\W_])|circular|circ|cir(?=[\W_]))"
-_NUMBERED = re.compile(rf"(?:(?:\w+-)?{_HUMAN})?(?P<prefix>{_CIRCULAR})[\W_]*(?P<number>\d{{6,7}})(?:_cbc\d)?")
+_NUMBERED = re.compile(
+    rf"(?:(?:\w+-)?{_HUMAN})?(?P<prefix>{_CIRCULAR})[\W_]*(?P<number>\d{{6,7}})(?:_cbc\d)?"
+)
 _PREFIX = re.compile(rf"(?:{_HUMAN})?{_CIRCULAR}[\W_]*")
 _SEPARATORS = re.compile(r"[/;\t]|,(?!\d{3})| or |\((?=(?i:hsa|has|cir|cdr1))")
 
@@ -75,7 +77,11 @@ class CircRNAs:
             isoforms = self.isoforms(mention.name)
             return among(isoforms if len(isoforms) > 1 else [], "", found.kept_as)
         by_name = among(set.intersection(*tied) or set.union(*tied), COMMON_NAME, found.kept_as)
-        if by_name.id and (locus := parse_locus(plain(mention.locus))) and not self._is_near(by_name.id, locus):
+        if (
+            by_name.id
+            and (locus := parse_locus(plain(mention.locus)))
+            and not self._is_near(by_name.id, locus)
+        ):
             problem = f"other rows call {by_name.id} {mention.name}, but its locus is not {locus}"
             return replace(found, candidates=(by_name.id,), problem=problem)
         return by_name
@@ -110,20 +116,26 @@ class CircRNAs:
 
     def _tied_to(self, key: str) -> list[str]:
         # "circCDR1as" is "CDR1as", but a gene's bare symbol is not its circRNA.
-        return self._index.get("circrna common name", key) or self._index.get("circrna common name", key.removeprefix("circ"))
+        return self._index.get("circrna common name", key) or self._index.get(
+            "circrna common name", key.removeprefix("circ")
+        )
 
     def _by_identifiers(self, mention: Mention) -> Resolution:
         build = BUILDS.get(mention.build.lower(), "")
         names = split_names(mention.name)
         own = [clue for name in names if (clue := self._clue(name, build))]
-        others = (self._clue(text, build) for text in (*split_names(mention.synonyms), plain(mention.locus)) if text)
+        others = (
+            self._clue(text, build) for text in (*split_names(mention.synonyms), plain(mention.locus)) if text
+        )
         clues = own + [clue for clue in others if clue]
         kept_as = self._kept_as(mention)
         if not clues:
             return among([], "", kept_as)
         # An id that the catalogue lacks is still an id, and must not merge with another.
         if stranger := next((name for name in names if circbase_id(name) and not self._clue(name)), None):
-            problem = f"{stranger} is not in the catalogue, and {clues[0].text} is {' or '.join(clues[0].ids)}"
+            problem = (
+                f"{stranger} is not in the catalogue, and {clues[0].text} is {' or '.join(clues[0].ids)}"
+            )
             return Resolution(None, UNKNOWN, clues[0].ids, kept_as, problem=problem)
 
         agreed = set.intersection(*({*clue.ids, *clue.or_else} for clue in clues))
@@ -138,12 +150,16 @@ class CircRNAs:
                     return Resolution(None, AMBIGUOUS, tuple(sorted(agreed)), kept_as, problem=problem)
                 agreed = {id_ for id_, host in hosts.items() if host == gene}
         preferred = {id_ for clue in clues for id_ in clue.ids} & agreed or agreed
-        rule = next((clue.rule for clue in clues if set(clue.ids) == preferred), "six digits and the rest of the row")
+        rule = next(
+            (clue.rule for clue in clues if set(clue.ids) == preferred), "six digits and the rest of the row"
+        )
         return among(preferred, rule, kept_as)
 
     def _contradiction(self, own: list[Clue], clues: list[Clue], kept_as: str) -> Resolution:
         """A circBase id that the row states outright stands. Anything weaker decides nothing."""
-        problem = "; ".join(dict.fromkeys(f"{clue.text} is {' or '.join(clue.ids or clue.or_else)}" for clue in clues))
+        problem = "; ".join(
+            dict.fromkeys(f"{clue.text} is {' or '.join(clue.ids or clue.or_else)}" for clue in clues)
+        )
         for group in (own, clues):
             if stated := {clue.ids[0] for clue in group if clue.rule == CIRCBASE_ID}:
                 return replace(among(stated, CIRCBASE_ID, kept_as), problem=problem)
@@ -163,7 +179,10 @@ class CircRNAs:
             return Clue(name, found.rule, ids) if ids else None
         key = name_key(name)
         if six := re.fullmatch(r"circ(rna)?(\d{6})", key):
-            probe, old = tuple(get("circrna probe", f"circrna{six[2]}")), tuple(get("circrna old name", f"circ{six[2]}"))
+            probe, old = (
+                tuple(get("circrna probe", f"circrna{six[2]}")),
+                tuple(get("circrna old name", f"circ{six[2]}")),
+            )
             if old and not six[1]:
                 return Clue(name, "old circBase name", old, probe)
             # Authors also write a probe's number after circBase's prefix.
@@ -186,7 +205,9 @@ class CircRNAs:
         """Papers are often a base or two out at either end."""
         places = (parse_locus(text) for text in self._index.get("circrna locus", id_))
         return any(
-            place and place.chromosome == locus.chromosome and max(abs(place.start - locus.start), abs(place.end - locus.end)) <= 2
+            place
+            and place.chromosome == locus.chromosome
+            and max(abs(place.start - locus.start), abs(place.end - locus.end)) <= 2
             for place in places
         )
 

@@ -21,7 +21,9 @@ STANDARD_WORDS = {word: standard for standard, words in SAME_WORDS.items() for w
 def words(name: str) -> list[str]:
     text = plain(name).casefold()
     if not text.isascii():
-        text = "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
+        text = "".join(
+            letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter)
+        )
     # "non" joins its word, so that no reordering or subset can part "non-small" from "small".
     text = re.sub(r"\bnon[\W_]+", "non", text.replace("'s ", " ").removesuffix("'s").replace("'s,", ","))
     return [_stem(word) for word in re.findall(r"[^\W_]+", text) if word not in FILLERS]
@@ -39,7 +41,9 @@ def _stem(word: str) -> str:
 
 
 def spelled_out(terms: Iterable[str]) -> list[str]:
-    return [part for word in terms for part in (words(ABBREVIATIONS[word]) if word in ABBREVIATIONS else [word])]
+    return [
+        part for word in terms for part in (words(ABBREVIATIONS[word]) if word in ABBREVIATIONS else [word])
+    ]
 
 
 def loosened(terms: Iterable[str]) -> list[str]:

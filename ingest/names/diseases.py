@@ -16,7 +16,9 @@ NARROWER = "narrower than a heading"
 QUALIFIERS = r"\b(?:with|without|due to|secondary to|caused by|associated with|after|following|in|from)\b"
 # What comes before these is a cause or a likeness, not the disease.
 CAUSES = r"\b(?:induced|associated|related|mediated|derived|dependent|resistant|negative|positive|invasive)\b"
-NOT_A_SUBTYPE = r"\b(?:or|not|no|anti|like|pre|pseudo|susceptibility|resistance|protection|risk|family history)\b"
+NOT_A_SUBTYPE = (
+    r"\b(?:or|not|no|anti|like|pre|pseudo|susceptibility|resistance|protection|risk|family history)\b"
+)
 # Headings too, but they say nothing on their own.
 EMPTY_NOUNS = {"syndrome", "disease"}
 _MEANINGS = {bag(words(name)): meanings for name, meanings in MEANINGS.items()}
@@ -40,11 +42,16 @@ def index_diseases(
 ) -> None:
     """`vocabulary` holds the diseases by id, and `other_headings` the names of the rest of MeSH."""
     index.add("disease name", ((id_, disease["name"]) for id_, disease in vocabulary.items()))
-    index.add("disease tree", ((id_, tree) for id_, row in vocabulary.items() for tree in row["tree_numbers"]))
-    index.add("not a disease", ((key, id_) for id_, name in other_headings.items() for key in (id_, bag(words(name)))))
+    index.add(
+        "disease tree", ((id_, tree) for id_, row in vocabulary.items() for tree in row["tree_numbers"])
+    )
+    index.add(
+        "not a disease",
+        ((key, id_) for id_, name in other_headings.items() for key in (id_, bag(words(name)))),
+    )
     index.add("disease heading", ((" ".join(words(row["name"])), id_) for id_, row in vocabulary.items()))
     terms = {(term, id_) for id_, row in vocabulary.items() for term in (row["name"], *row["terms"])}
-    _index_terms(index, terms  )
+    _index_terms(index, terms)
 
     # A supplementary concept is named by the first label that maps to it, and MONDO's are the clearest.
     mappings = sorted(mappings, key=lambda row: not row["xref"].upper().startswith("MONDO"))
@@ -62,7 +69,9 @@ def index_diseases(
         for id_ in index.get("disease xref", xref_key(row["xref"]))
     ]
     index.add("disease xref", via_mondo)
-    labelled = ((words(label), id_) for label, xref in labels for id_ in index.get("disease xref", xref_key(xref)))
+    labelled = (
+        (words(label), id_) for label, xref in labels for id_ in index.get("disease xref", xref_key(xref))
+    )
     for parts, id_ in list(labelled):
         index.add("disease label", [(bag(parts), id_)])
         index.add("disease loose label", [(bag(loosened(parts)), id_)])
@@ -169,7 +178,9 @@ class Diseases:
                     if len(ids) == 1 and self._is_below_root(ids[0]):
                         found.setdefault(ids[0], frozenset([head, *chosen]))
         nearest = [id_ for id_, used in found.items() if not any(used < more for more in found.values())]
-        return tuple(sorted(id_ for id_ in nearest if not any(self._is_above(id_, other) for other in nearest)))
+        return tuple(
+            sorted(id_ for id_ in nearest if not any(self._is_above(id_, other) for other in nearest))
+        )
 
     def _heads(self, nouns: list[str]) -> list[str]:
         """The main noun, then the broader nouns that it implies."""
@@ -192,7 +203,9 @@ class Diseases:
 
 def _without_remarks(name: str) -> str:
     """Without a trailing abbreviation in brackets, or a mark that the disease is not specified further."""
-    name = re.sub(r"(?i)[,\s]*[(\[]?\b(unspecific|unspecified|NOS|disorder(?=\))|disease(?=\)))[)\]]?$", "", name)
+    name = re.sub(
+        r"(?i)[,\s]*[(\[]?\b(unspecific|unspecified|NOS|disorder(?=\))|disease(?=\)))[)\]]?$", "", name
+    )
     found = re.fullmatch(r"(.+?)\s*\((\w{2,7})\)", name)
     return found[1] if found and _abbreviates(found[2], found[1]) else name
 

@@ -26,7 +26,10 @@ def index_genes(index: NameIndex, genes: Iterable[dict[str, Any]]) -> None:
         entries = ((symbol.upper(), gene["id"]) for gene in genes for symbol in split_symbols(gene[column]))
         index.add(f"gene {rule}", entries)
     index.add("gene spelling", ((squeezed(gene["symbol"]), gene["id"]) for gene in genes))
-    index.add("gene id", ((gene[xref].upper(), gene["id"]) for gene in genes for xref in ("entrez", "ensembl") if gene[xref]))
+    index.add(
+        "gene id",
+        ((gene[xref].upper(), gene["id"]) for gene in genes for xref in ("entrez", "ensembl") if gene[xref]),
+    )
     index.add("gene coding", ((gene["id"], "") for gene in genes if gene["locus_type"] == PROTEIN_CODING))
     places = ((gene["id"], re.findall(r"\b(\d+|X|Y)(?=[pq]|$)", gene["location"] or "")) for gene in genes)
     index.add("gene chromosome", ((id_, f"chr{name}") for id_, names in places for name in names))
@@ -39,7 +42,11 @@ class Genes:
     def by_id(self, xref: str) -> Resolution | None:
         """By HGNC, Entrez or Ensembl id."""
         xref = re.sub(r"\.\d+$", "", xref)
-        ids = [xref.lower()] if self._index.get("gene name", xref.lower()) else self._index.get("gene id", xref.upper())
+        ids = (
+            [xref.lower()]
+            if self._index.get("gene name", xref.lower())
+            else self._index.get("gene id", xref.upper())
+        )
         return Resolution(ids[0], "id") if len(ids) == 1 else None
 
     def resolve(self, name: str, chromosome: str = "", *, lncrna: bool = False) -> Resolution:
@@ -72,6 +79,8 @@ class Genes:
             return []
         symbols = [f"{stem}{int(number)}" for stem in MONTH_STEMS.get(month.lower(), [])]
         for rules in (SYMBOL_RULES[:2], SYMBOL_RULES[2:]):
-            if ids := [id_ for rule in rules for name in symbols for id_ in self._index.get(f"gene {rule}", name)]:
+            if ids := [
+                id_ for rule in rules for name in symbols for id_ in self._index.get(f"gene {rule}", name)
+            ]:
                 return ids
         return []

@@ -16,17 +16,23 @@ class NameIndex:
         try:
             self._db = sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True, check_same_thread=False)
         except sqlite3.OperationalError as error:
-            raise CircKGError(f"The name index {path} cannot be opened; `circkg ingest` rebuilds it.") from error
+            raise CircKGError(
+                f"The name index {path} cannot be opened; `circkg ingest` rebuilds it."
+            ) from error
         if writable:
             # The file gets its name only once it is whole, so it needs no journal.
-            self._db.executescript("PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; PRAGMA cache_size=-200000")
+            self._db.executescript(
+                "PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; PRAGMA cache_size=-200000"
+            )
         self._spaces = {name for (name,) in self._db.execute("SELECT name FROM sqlite_master")}
 
     def add(self, space: str, entries: Iterable[tuple[str, str]]) -> None:
         pairs = iter(entries)
         while batch := list(islice(pairs, 100_000)):
             if space not in self._spaces:
-                self._db.execute(f'CREATE TABLE "{space}" (key, value, PRIMARY KEY (key, value)) WITHOUT ROWID')
+                self._db.execute(
+                    f'CREATE TABLE "{space}" (key, value, PRIMARY KEY (key, value)) WITHOUT ROWID'
+                )
                 self._spaces.add(space)
             self._db.executemany(f'INSERT OR IGNORE INTO "{space}" VALUES (?, ?)', batch)
 
@@ -42,7 +48,9 @@ class NameIndex:
         return next(iter(self.get(space, key)), None)
 
     def entries(self, space: str) -> list[tuple[str, str]]:
-        return self._db.execute(f'SELECT key, value FROM "{space}"').fetchall() if space in self._spaces else []
+        return (
+            self._db.execute(f'SELECT key, value FROM "{space}"').fetchall() if space in self._spaces else []
+        )
 
     def close(self) -> None:
         self._db.commit()

@@ -35,8 +35,15 @@ def lift(loci: Sequence[Locus], blocks: pd.DataFrame) -> list[Locus | None]:
         & (reverse[first] == (lifted[:, 0] > lifted[:, 1]))
     )
     backwards = reverse[first].tolist()
-    landed = zip(np.array(target_names)[targets[first]], lifted.min(axis=1).tolist(), lifted.max(axis=1).tolist(), strict=True)
+    landed = zip(
+        np.array(target_names)[targets[first]],
+        lifted.min(axis=1).tolist(),
+        lifted.max(axis=1).tolist(),
+        strict=True,
+    )
     return [
         Locus(chromosome, low, high + 1, FLIPPED[locus.strand] if flipped else locus.strand) if ok else None
-        for locus, (chromosome, low, high), flipped, ok in zip(loci, landed, backwards, lifts.tolist(), strict=True)
+        for locus, (chromosome, low, high), flipped, ok in zip(
+            loci, landed, backwards, lifts.tolist(), strict=True
+        )
     ]

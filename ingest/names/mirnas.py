@@ -49,7 +49,9 @@ def index_mirnas(index: NameIndex, mirnas: Iterable[dict[str, Any]], former: dic
         index.add(f"mirna former {form}", ((mirna_key(name), id_) for name in former.get(id_, [])))
         if form == "mature":
             index.add("mirna arms", [(re.sub(r"-[35]p$", "", key), id_)])
-            index.add("mirna matures to", [(f"mirbase:{mirna['precursor']}", id_)] if mirna["precursor"] else [])
+            index.add(
+                "mirna matures to", [(f"mirbase:{mirna['precursor']}", id_)] if mirna["precursor"] else []
+            )
         else:
             # `hsa-mir-16` stands for its copies 16-1 and 16-2, and `hsa-mir-29` for 29a to 29c.
             copies = re.sub(r"(?<=\d|[a-z])(?<!mir)(?<!let)-\d+$", "", key)

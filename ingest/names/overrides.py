@@ -22,7 +22,9 @@ class Override:
 
 
 def overrides_file(home: Path) -> Path | None:
-    files = [path for suffix in ("tsv", "csv", "txt", "xlsx") if (path := home / f"overrides.{suffix}").exists()]
+    files = [
+        path for suffix in ("tsv", "csv", "txt", "xlsx") if (path := home / f"overrides.{suffix}").exists()
+    ]
     if len(files) > 1:
         raise CircKGError(f"There are two override files, {files[0]} and {files[1]}. Keep one.")
     return files[0] if files and files[0].stat().st_size else None

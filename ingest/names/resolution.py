@@ -10,7 +10,9 @@ from circkg.core.storage import digest
 
 UNKNOWN, AMBIGUOUS = "unknown", "ambiguous"
 
-_PLAIN = str.maketrans(dict.fromkeys("‐‑‒–—―−﹣", "-") | dict.fromkeys("‘’`´", "'") | dict.fromkeys("\u200b\xad\ufeff"))
+_PLAIN = str.maketrans(
+    dict.fromkeys("‐‑‒–—―−﹣", "-") | dict.fromkeys("‘’`´", "'") | dict.fromkeys("\u200b\xad\ufeff")
+)
 _GREEK = str.maketrans({"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ε": "epsilon", "κ": "kappa"})
 
 

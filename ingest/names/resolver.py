@@ -49,7 +49,13 @@ class Resolver:
             return Resolution(name, "id")
         if kind == "circrna":
             return self.circrna(Mention(name))
-        return self.disease(name) if kind == "disease" else self.mirna(name) if kind == "mirna" else self.gene(name)
+        return (
+            self.disease(name)
+            if kind == "disease"
+            else self.mirna(name)
+            if kind == "mirna"
+            else self.gene(name)
+        )
 
     def circrna(self, mention: Mention) -> Resolution:
         return self.ruling("circrna", *self._circrna_names(mention)) or self.circrnas.resolve(mention)
@@ -73,13 +79,19 @@ class Resolver:
         """Ids whose names are close to this one. Nothing is ever loaded on their strength."""
         key, space = KINDS[kind]
         entries = self._entries(space)
-        close = process.extract(key(name), [entry[0] for entry in entries], scorer=fuzz.ratio, limit=20, score_cutoff=75)
+        close = process.extract(
+            key(name), [entry[0] for entry in entries], scorer=fuzz.ratio, limit=20, score_cutoff=75
+        )
         ids = [entries[place][1] for _, _, place in close]
-        return list(dict.fromkeys([*(self.circrnas.isoforms(name) if kind == "circrna" else []), *ids]))[:SUGGESTIONS]
+        return list(dict.fromkeys([*(self.circrnas.isoforms(name) if kind == "circrna" else []), *ids]))[
+            :SUGGESTIONS
+        ]
 
     def learn(self, mentions: Iterable[Mention]) -> None:
         """A row that the user has ruled on teaches nothing, since the ruling says that it is wrong."""
-        self.circrnas.learn(mention for mention in mentions if not self.ruling("circrna", *self._circrna_names(mention)))
+        self.circrnas.learn(
+            mention for mention in mentions if not self.ruling("circrna", *self._circrna_names(mention))
+        )
 
     def follow(self, overrides: Iterable[Override], kinds: Iterable[str] = KINDS) -> None:
         for override in overrides:
@@ -87,12 +99,19 @@ class Resolver:
                 raise InputError(override.file, f"the kind must be one of {', '.join(KINDS)}", override.row)
             if override.kind in kinds:
                 ruling = self._target(override)
-                if self._overrides[override.kind].setdefault(KINDS[override.kind][0](override.name), ruling) != ruling:
-                    raise InputError(override.file, f"an earlier row gives {override.name!r} another id", override.row)
+                if (
+                    self._overrides[override.kind].setdefault(KINDS[override.kind][0](override.name), ruling)
+                    != ruling
+                ):
+                    raise InputError(
+                        override.file, f"an earlier row gives {override.name!r} another id", override.row
+                    )
 
     def _target(self, override: Override) -> Resolution:
         if override.id.lower() == KEEP_APART:
-            return Resolution(local_id(override.kind, squeezed(plain(override.name)), override.name), OVERRIDE)
+            return Resolution(
+                local_id(override.kind, squeezed(plain(override.name)), override.name), OVERRIDE
+            )
         if override.kind == "circrna":
             found = self.circrnas.resolve(Mention(override.id)) if circbase_id(override.id) else None
         elif override.kind == "mirna":

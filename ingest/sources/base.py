@@ -1,5 +1,6 @@
 """What every source provides."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -15,6 +16,7 @@ from circkg.ingest.kinds import Kind
 
 # Rows skipped for a reason that starts with this are counted, but too many to store or list singly.
 STREAMED_PAST = "streamed past: "
+CLOCK_TIME = r" \d\d:\d\d:\d\d [A-Z]+"
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,9 @@ class TableSource:
     def recognise(self, head: FileHead) -> Recognised | None:
         for release, layout in self.layouts.items():
             if head.find(layout):
-                return Recognised(self.table, head.stated(self.release_pattern) or release)
+                return Recognised(
+                    self.table, re.sub(CLOCK_TIME, "", head.stated(self.release_pattern) or release)
+                )
         return None
 
     def read(self, head: FileHead) -> Iterator[pa.Table]:

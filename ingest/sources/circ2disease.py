@@ -12,12 +12,23 @@ from circkg.ingest.files.layout import Headerless
 from circkg.ingest.kinds import Kind
 from circkg.ingest.sources.base import Publisher, TableSource
 
-POSITIONS = {"name": 0, "synonyms": 1, "chrom": 2, "span": 3, "build": 5, "disease": 9, "effect": 13, "pmids": 19}
+POSITIONS = {
+    "name": 0,
+    "synonyms": 1,
+    "chrom": 2,
+    "span": 3,
+    "build": 5,
+    "disease": 9,
+    "effect": 13,
+    "pmids": 19,
+}
 
 
 def _is_row(cells: Sequence[str]) -> object:
     build, pmid, year = (cells[place].strip() for place in (5, 19, 20)) if len(cells) > 22 else ("", "", "")
-    return re.fullmatch(r"(?i)hg\d\d|GRCh\d\d|N/A|", build) and pmid.isdigit() and re.fullmatch(r"\d{4}", year)
+    return (
+        re.fullmatch(r"(?i)hg\d\d|GRCh\d\d|N/A|", build) and pmid.isdigit() and re.fullmatch(r"\d{4}", year)
+    )
 
 
 ASSOCIATIONS = TableSource(

@@ -30,7 +30,12 @@ CATALOGUE = TableSource(
     {
         "v1": Headed(
             {"aliases": "circBankID", "id": "circbaseID", "locus": "position"},
-            {"strand": "strand", "length": "splicedSeqLength", "annotation": "annotation", "gene": "geneSymbol"},
+            {
+                "strand": "strand",
+                "length": "splicedSeqLength",
+                "annotation": "annotation",
+                "gene": "geneSymbol",
+            },
             marks=["bestTranscript|splicedSeqLength"],
         )
     },

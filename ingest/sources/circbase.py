@@ -41,7 +41,12 @@ class Sequences:
             bases = "".join(pieces).upper()
             flank = min(JUNCTION_FLANK, len(bases) // 2)
             junction = f"{bases[len(bases) - flank :]}|{bases[:flank]}"
-            return {"row": row, "id": name, "junction": junction, "skip": None if flank else "has no sequence"}
+            return {
+                "row": row,
+                "id": name,
+                "junction": junction,
+                "skip": None if flank else "has no sequence",
+            }
 
         row, name = 0, ""
         pieces: list[str] = []
@@ -62,7 +67,12 @@ CATALOGUE = TableSource(
     {
         "": Headed(
             {"chrom": "chrom", "start": "start", "end": "end", "id": "circRNA ID"},
-            {"strand": "strand", "length": "spliced seq length", "annotation": "annotation", "gene": "gene symbol"},
+            {
+                "strand": "strand",
+                "length": "spliced seq length",
+                "annotation": "annotation",
+                "gene": "gene symbol",
+            },
             marks=["genomic length|circRNA study"],
         )
     },

@@ -31,7 +31,9 @@ ENTRIES = TableSource(
     derive=_linked_id,
 )
 SPONGES = TableSource(
-    "sponges", Kind.SPONGES, {"v2.0": Headed(NAMES | {"mirnas": "miRNA validated"}, {"targets": "miRNA target"})}
+    "sponges",
+    Kind.SPONGES,
+    {"v2.0": Headed(NAMES | {"mirnas": "miRNA validated"}, {"targets": "miRNA target"})},
 )
 NAME_LIST = TableSource(
     "name list",

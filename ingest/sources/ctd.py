@@ -16,7 +16,9 @@ REPORT_DATE = r"# Report created: *([^\n\t,;]+)"
 
 
 def _only_curated(rows: pa.Table, head: FileHead) -> dict[str, Any]:
-    return {"skip": reason_where(rows["effect"].is_null(), STREAMED_PAST + "inferred, with no direct evidence")}
+    return {
+        "skip": reason_where(rows["effect"].is_null(), STREAMED_PAST + "inferred, with no direct evidence")
+    }
 
 
 def _vocabulary(rows: pa.Table, head: FileHead) -> dict[str, Any]:

@@ -20,7 +20,10 @@ DISEASE_IDS = "disease id|MeSH id|MeSH|MONDO id"
 
 # For each word of `--columns`: the part's column, and the headers that are taken to mean it.
 FIELDS = {
-    "circrna": ("name", f"circRNA|circRNA name|circRNAs|circular RNA|circ name|circRNA symbol|circ|{CIRCRNA_IDS}"),
+    "circrna": (
+        "name",
+        f"circRNA|circRNA name|circRNAs|circular RNA|circ name|circRNA symbol|circ|{CIRCRNA_IDS}",
+    ),
     "disease": ("disease", f"disease|disease name|diseases|condition|cancer type|phenotype|{DISEASE_IDS}"),
     "pmid": ("pmids", "PMID|PMIDs|PubMed ID|PubMed IDs|PubMed"),
     "direction": ("effect", "direction|expression pattern|regulation|expression|effect|change|pattern"),

@@ -69,7 +69,10 @@ def _stem(sample: str) -> str:
 
 def _base(rows: pa.Table, head: FileHead) -> dict[str, Any]:
     # The publisher counts from 1; copies with an `hg38` column have been converted to count from 0.
-    return {"locus": pc.coalesce(rows["position"], rows["hg38"]), "base": rows["position"].is_valid().cast("int64")}
+    return {
+        "locus": pc.coalesce(rows["position"], rows["hg38"]),
+        "base": rows["position"].is_valid().cast("int64"),
+    }
 
 
 ANNOTATION = TableSource(

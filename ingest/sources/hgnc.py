@@ -27,5 +27,7 @@ PUBLISHER = Publisher(
     "CC0 (second-hand)",
     [GENES],
     lost_without="gene ids, and CTD's genes, whose species cannot be told without it",
-    downloads={"hgnc": "https://storage.googleapis.com/public-download-files/hgnc/tsv/tsv/hgnc_complete_set.txt"},
+    downloads={
+        "hgnc": "https://storage.googleapis.com/public-download-files/hgnc/tsv/tsv/hgnc_complete_set.txt"
+    },
 )

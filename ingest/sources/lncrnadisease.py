@@ -11,12 +11,19 @@ from circkg.ingest.files.layout import Headed
 from circkg.ingest.kinds import Kind
 from circkg.ingest.sources.base import Publisher, Recognised, TableSource, holds
 
-COLUMNS = {"name": "ncRNA Symbol", "category": "ncRNA Category", "species": "Species", "disease": "Disease Name"}
+COLUMNS = {
+    "name": "ncRNA Symbol",
+    "category": "ncRNA Category",
+    "species": "Species",
+    "disease": "Disease Name",
+}
 DETAILS = {"effect": "Dysfunction Pattern", "pmids": "PubMed ID"}
 
 
 def _type(rows: pa.Table, head: FileHead) -> dict[str, Any]:
-    circular = pc.or_(holds(rows["category"], "circ"), holds(rows["name"], r"^(h[sa]{2}[-_ ]?)?circ|^ciRS|^CDR1as"))
+    circular = pc.or_(
+        holds(rows["category"], "circ"), holds(rows["name"], r"^(h[sa]{2}[-_ ]?)?circ|^ciRS|^CDR1as")
+    )
     return {"type": pc.if_else(circular, "circrna", "lncrna")}
 
 

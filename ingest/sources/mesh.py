@@ -34,7 +34,9 @@ class Descriptors:
                     descriptors.append(_descriptor(record))
                     record.clear()
             except etree.XMLSyntaxError as error:
-                raise InputError(head.path, f"is cut off or not well-formed XML ({error.msg})", error.lineno) from error
+                raise InputError(
+                    head.path, f"is cut off or not well-formed XML ({error.msg})", error.lineno
+                ) from error
         yield pa.Table.from_pylist(descriptors, self.kind.schema)
 
 

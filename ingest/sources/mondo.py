@@ -28,7 +28,9 @@ def _matches(vocabulary: str) -> Matches:
         Kind.DISEASE_MAPPINGS,
         {"": LAYOUT},
         derive=lambda rows, head: {
-            "skip": reason_where(holds(rows["predicate"], "(close|broad|narrow|related)Match"), "is not exact")
+            "skip": reason_where(
+                holds(rows["predicate"], "(close|broad|narrow|related)Match"), "is not exact"
+            )
         },
         release_pattern=r"releases/([\d-]+)/",
     )

@@ -9,6 +9,7 @@ from circkg.ingest.sources import (
     circrnadisease,
     ctd,
     disgenet,
+    evidence,
     exorbase,
     hgnc,
     hmdd,
@@ -40,3 +41,7 @@ PUBLISHERS = {
         circ2disease.PUBLISHER,
     )
 }
+
+
+def terms_of(source: str) -> str:
+    return PUBLISHERS[source].terms if source in PUBLISHERS else evidence.TERMS

@@ -33,7 +33,9 @@ class Chain:
                     continue
                 try:
                     if not is_open:
-                        _, _, chromosome, _, _, first, _, new_chromosome, length, strand, new_first, *_ = cells
+                        _, _, chromosome, _, _, first, _, new_chromosome, length, strand, new_first, *_ = (
+                            cells
+                        )
                         start, new_start, reverse, is_open = int(first), int(new_first), strand == "-", True
                         continue
                     size, gap, new_gap = map(int, cells) if len(cells) > 1 else (int(cells[0]), 0, 0)
@@ -54,5 +56,7 @@ PUBLISHER = Publisher(
     "Free for non-commercial use (second-hand)",
     [Chain()],
     lost_without="hg38 loci, so exoRBase v1 cannot join the catalogue",
-    downloads={"ucsc_chain": "https://hgdownload.soe.ucsc.edu/goldenPath/hg19/liftOver/hg19ToHg38.over.chain.gz"},
+    downloads={
+        "ucsc_chain": "https://hgdownload.soe.ucsc.edu/goldenPath/hg19/liftOver/hg19ToHg38.over.chain.gz"
+    },
 )

@@ -22,7 +22,9 @@ def add_catalogue(draft: Draft) -> None:
     for part in draft.parts.of(Kind.CHAIN):
         blocks = draft.ledger.rows(part)
         draft.ledger.load(part, blocks)
-    for part in sorted(draft.parts.of(Kind.CATALOGUE), key=lambda part: [*PRECEDENCE, part.name].index(part.name)):
+    for part in sorted(
+        draft.parts.of(Kind.CATALOGUE), key=lambda part: [*PRECEDENCE, part.name].index(part.name)
+    ):
         _add_entries(draft, part, blocks)
     for part in draft.parts.of(Kind.CIRCRNA_NAMES):
         _add_names(draft, part)
@@ -43,17 +45,25 @@ def _add_entries(draft: Draft, part: Part, blocks: pd.DataFrame) -> None:
         build=rows["build"].fillna("hg19").str.lower().map(BUILDS),
     )
     rows = ledger.reject(part, rows, rows["node"].isna(), "is not a human circBase id", "id")
-    rows = ledger.reject(part, rows, rows["place"].isna() | rows["build"].isna(), "is not an hg19 or hg38 locus", "locus")
+    rows = ledger.reject(
+        part, rows, rows["place"].isna() | rows["build"].isna(), "is not an hg19 or hg38 locus", "locus"
+    )
     rows = ledger.reject(part, rows, rows.duplicated("node"), "repeats the id of an earlier row", "id")
     ledger.load(part, rows)
 
     new = rows[[id_ not in circrnas for id_ in rows["node"].tolist()]]
     strands = new["strand"].where(new["strand"].isin(["+", "-"]), "").tolist()
-    loci = [locus._replace(strand=locus.strand or strand) for locus, strand in zip(new["place"], strands, strict=True)]
+    loci = [
+        locus._replace(strand=locus.strand or strand)
+        for locus, strand in zip(new["place"], strands, strict=True)
+    ]
     is_hg19 = (new["build"] == "hg19").tolist()
     places = {
         "hg19": [locus if old else None for locus, old in zip(loci, is_hg19, strict=True)],
-        "hg38": [lifted if old else locus for locus, lifted, old in zip(loci, lift(loci, blocks), is_hg19, strict=True)],
+        "hg38": [
+            lifted if old else locus
+            for locus, lifted, old in zip(loci, lift(loci, blocks), is_hg19, strict=True)
+        ],
     }
     ids = new["node"].tolist()
     lengths = new["length"].astype("Int64").to_numpy(object, na_value=None)
@@ -69,8 +79,14 @@ def _add_entries(draft: Draft, part: Part, blocks: pd.DataFrame) -> None:
             "annotation": annotation,
         }
     for build, built in places.items():
-        draft.index.add(f"circrna {build}", sorted((locus.key(), id_) for locus, id_ in zip(built, ids, strict=True) if locus))
-    draft.index.add("circrna locus", sorted((id_, text) for id_ in ids for build in places if (text := circrnas[id_][build])))
+        draft.index.add(
+            f"circrna {build}",
+            sorted((locus.key(), id_) for locus, id_ in zip(built, ids, strict=True) if locus),
+        )
+    draft.index.add(
+        "circrna locus",
+        sorted((id_, text) for id_ in ids for build in places if (text := circrnas[id_][build])),
+    )
 
     aliases = [
         (alias, id_)
@@ -85,7 +101,9 @@ def _add_entries(draft: Draft, part: Part, blocks: pd.DataFrame) -> None:
 
 
 def _add_hosts(draft: Draft, part: Part, rows: pd.DataFrame) -> None:
-    found = per_distinct(rows, ["gene", "chromosome"], lambda gene, chromosome: mentions.gene(draft, gene, "", chromosome))
+    found = per_distinct(
+        rows, ["gene", "chromosome"], lambda gene, chromosome: mentions.gene(draft, gene, "", chromosome)
+    )
     pairs = list(zip(node_ids(found).tolist(), rows["node"].tolist(), strict=True))
     antisense = rows["annotation"].str.contains("ANTISENSE", case=False).to_numpy(bool, na_value=False)
     draft.link(HOSTS, pairs, antisense=antisense, source=part.source)
@@ -111,7 +129,9 @@ def _add_names(draft: Draft, part: Part) -> None:
 
 def _in_catalogue(draft: Draft, part: Part, rows: pd.DataFrame, ids: pd.Series, shown: str) -> pd.DataFrame:
     outside = pd.Series([id_ not in draft.nodes[CIRCRNA] for id_ in ids], rows.index, bool)
-    return draft.ledger.reject(part, rows.assign(node=ids.astype("str")), outside, "is not in the catalogue", shown)
+    return draft.ledger.reject(
+        part, rows.assign(node=ids.astype("str")), outside, "is not in the catalogue", shown
+    )
 
 
 def _add_aliases(draft: Draft, space: str, aliases: list[tuple[str, str]]) -> None:

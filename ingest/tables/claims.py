@@ -30,7 +30,9 @@ SUBJECTS: dict[str, tuple[Relation, list[str], Callable[..., Resolution]]] = {
 def add_claims(draft: Draft) -> dict[str, pd.DataFrame]:
     """Returns each source's circRNA claims, with the names that its rows gave."""
     human = [(part, human_rows(draft, part)) for part in draft.parts.of(Kind.CLAIMS)]
-    named = pd.concat([pd.DataFrame(columns=Mention._fields), *(rows[rows["type"] == "circrna"] for _, rows in human)])
+    named = pd.concat(
+        [pd.DataFrame(columns=Mention._fields), *(rows[rows["type"] == "circrna"] for _, rows in human)]
+    )
     named = named[list(Mention._fields)].fillna("").drop_duplicates()
     draft.resolver.learn(map(Mention._make, named.itertuples(index=False)))
 
@@ -54,8 +56,12 @@ def human_rows(draft: Draft, part: Part) -> pd.DataFrame:
     ledger = draft.ledger
     rows = ledger.rows(part, "name", "disease")
     for column in ("name", "disease"):
-        rows = ledger.reject(part, rows, rows[column].str.len() > MAX_NAME_LENGTH, "is too long for a name", column)
-    rows = ledger.reject(part, rows, ~per_distinct(rows, ["species"], cells.is_human).astype(bool), "not human", "species")
+        rows = ledger.reject(
+            part, rows, rows[column].str.len() > MAX_NAME_LENGTH, "is too long for a name", column
+        )
+    rows = ledger.reject(
+        part, rows, ~per_distinct(rows, ["species"], cells.is_human).astype(bool), "not human", "species"
+    )
     return ledger.reject(part, rows, rows["name"].str.match(OTHER_SPECIES_NAME), "not human", "name")
 
 
@@ -75,13 +81,17 @@ def _resolve(draft: Draft, part: Part, rows: pd.DataFrame, type_: str) -> pd.Dat
     subjects = per_distinct(rows, columns, partial(resolve, draft))
     diseases = per_distinct(rows, ["disease", "disease_xref"], partial(mentions.disease, draft))
     papers = per_distinct(rows, ["pmids"], cells.pmids)
-    draft.ledger.note(part, rows, papers.isna().map({True: "is not a PMID; loaded without one", False: ""}), "pmids")
+    draft.ledger.note(
+        part, rows, papers.isna().map({True: "is not a PMID; loaded without one", False: ""}), "pmids"
+    )
     for kind, found, shown in ((type_, subjects, "name"), ("disease", diseases, "disease")):
         # Side information has thousands of names that no public id exists for; one line for each is enough.
         once = rows if type_ == "circrna" else rows.drop_duplicates(shown)
         remarks = found[once.index].map(remark)
         if type_ == "circrna":
-            remarks += per_distinct(once.assign(remark=remarks), [shown, "remark"], partial(_suggest, draft, kind))
+            remarks += per_distinct(
+                once.assign(remark=remarks), [shown, "remark"], partial(_suggest, draft, kind)
+            )
         draft.ledger.note(part, once, remarks, shown)
     return rows[["name", "disease"]].assign(
         start=node_ids(subjects),

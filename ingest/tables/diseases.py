@@ -19,7 +19,9 @@ def add_vocabulary(draft: Draft) -> None:
             other_headings = {f"mesh:{heading['id']}": heading["name"] for heading in headings}
         rows = draft.ledger.rows(part, "name", "id")
         ids = rows["id"].map(mesh_id)
-        rows = draft.ledger.reject(part, rows, ids.isna() | ids.isin(other_headings), "is not a MeSH disease", "name")
+        rows = draft.ledger.reject(
+            part, rows, ids.isna() | ids.isin(other_headings), "is not a MeSH disease", "name"
+        )
         for row in records(rows):
             lists = {name: row[name] or [] for name in ("terms", "tree_numbers", "parents")}
             vocabulary.setdefault(str(mesh_id(row["id"])), row | lists | {"source": part.source})
@@ -43,7 +45,9 @@ def add_vocabulary(draft: Draft) -> None:
         draft.node(DISEASE, id_, row["name"], aliases=aliases, tree_numbers=sorted(row["tree_numbers"]))
         above = [by_tree.get(tree.rpartition(".")[0]) for tree in row["tree_numbers"]]
         above += map(mesh_id, row["parents"])
-        parents.setdefault(row["source"], set()).update((id_, up) for up in above if up in vocabulary and up != id_)
+        parents.setdefault(row["source"], set()).update(
+            (id_, up) for up in above if up in vocabulary and up != id_
+        )
     for source, pairs in parents.items():
         draft.link(IS_A, pairs, source=source)
 

@@ -36,7 +36,9 @@ class Draft:
         return id_
 
     def link(self, relation: Relation, pairs: Iterable[tuple[str, str]], **properties: Any) -> None:
-        self.edges[relation].append(pd.DataFrame(list(pairs), columns=["start", "end"], dtype="str").assign(**properties))
+        self.edges[relation].append(
+            pd.DataFrame(list(pairs), columns=["start", "end"], dtype="str").assign(**properties)
+        )
 
 
 def per_distinct(rows: pd.DataFrame, columns: Sequence[str], work: Callable[..., Any]) -> pd.Series:

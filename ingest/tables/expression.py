@@ -20,7 +20,9 @@ def add_expression(draft: Draft) -> None:
     for part in draft.parts.of(Kind.EXPRESSION_IDS):
         rows = draft.ledger.rows(part, "id", "locus")
         for row in records(rows):
-            stranded = row["locus"] + (f":{row['strand']}" if row["locus"][-1].isdigit() and row["strand"] else "")
+            stranded = row["locus"] + (
+                f":{row['strand']}" if row["locus"][-1].isdigit() and row["strand"] else ""
+            )
             meanings[row["id"].lower()] = stranded, row["base"], row["circbase"] or ""
         draft.ledger.load(part, rows)
 
@@ -35,7 +37,11 @@ def add_expression(draft: Draft) -> None:
     # A cohort's own file comes before one that holds several cohorts.
     for part in sorted(draft.parts.of(Kind.EXPRESSION), key=lambda part: "+" in part.table):
         cohorts = np.array([cohort_of(sample) for sample in part.samples])
-        new = [cohort for cohort in dict.fromkeys(cohorts.tolist()) if f"exorbase:{cohort}" not in draft.nodes[COHORT]]
+        new = [
+            cohort
+            for cohort in dict.fromkeys(cohorts.tolist())
+            if f"exorbase:{cohort}" not in draft.nodes[COHORT]
+        ]
         rows = draft.ledger.rows(part)
         rows = rows.assign(shown=rows["locus"].fillna(rows["id"]))
         reject = partial(draft.ledger.reject, part, shown="shown")
@@ -61,10 +67,14 @@ def _circrna(draft: Draft, text: str, base: int, circbase: str) -> str | None:
 
 
 def _add_cohort(draft: Draft, part: Part, rows: pd.DataFrame, cohort: str, columns: np.ndarray) -> None:
-    samples = [sample.partition("/")[2] for sample, wanted in zip(part.samples, columns, strict=True) if wanted]
+    samples = [
+        sample.partition("/")[2] for sample, wanted in zip(part.samples, columns, strict=True) if wanted
+    ]
     id_ = draft.node(COHORT, f"exorbase:{cohort}", cohort, samples=samples)
     # A locus can stand in several rows, each with some of its reads.
-    totals = pd.DataFrame(np.stack(rows["values"].to_numpy())[:, columns]).groupby(rows["start"].to_numpy()).sum()
+    totals = (
+        pd.DataFrame(np.stack(rows["values"].to_numpy())[:, columns]).groupby(rows["start"].to_numpy()).sum()
+    )
     totals = totals[(totals > 0).any(axis=1)]
     values = totals.to_numpy()
     draft.link(

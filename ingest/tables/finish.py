@@ -19,7 +19,9 @@ def node_table(draft: Draft, kind: NodeType) -> pa.Table:
         if field.name == "aliases":
             values = [sorted(set(aliases)) if aliases else [] for aliases in values]
         column = pa.array(values, field.type)
-        columns[field.name] = column.fill_null(False) if field.type == FLAG and field.name != "mature" else column
+        columns[field.name] = (
+            column.fill_null(False) if field.type == FLAG and field.name != "mature" else column
+        )
     return pa.table(columns)
 
 

@@ -25,7 +25,9 @@ def disease(draft: Draft, name: str, xref: str = "") -> Resolution:
     return found
 
 
-def gene(draft: Draft, name: str, xref: str = "", chromosome: str = "", *, lncrna: bool = False) -> Resolution:
+def gene(
+    draft: Draft, name: str, xref: str = "", chromosome: str = "", *, lncrna: bool = False
+) -> Resolution:
     found = draft.resolver.gene(name, xref, chromosome, lncrna=lncrna)
     draft.node(GENE, found.node, plain(name), **({"lncrna": True} if lncrna else {}))
     return found

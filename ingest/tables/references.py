@@ -27,7 +27,10 @@ def add_mirnas(draft: Draft) -> None:
     former: dict[str, list[str]] = {}
     for part in draft.parts.of(Kind.MIRNA_NAMES):
         rows = draft.ledger.rows(part, "names", "id")
-        former |= {f"mirbase:{row['id']}": [name for name in row["names"].split(";") if name] for row in records(rows)}
+        former |= {
+            f"mirbase:{row['id']}": [name for name in row["names"].split(";") if name]
+            for row in records(rows)
+        }
         draft.ledger.load(part, rows)
     for part in draft.parts.of(Kind.MIRNAS):
         rows = draft.ledger.rows(part, "name", "id")

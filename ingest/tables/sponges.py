@@ -20,7 +20,9 @@ def add_sponges(draft: Draft, claims: dict[str, pd.DataFrame]) -> None:
     for part in draft.parts.of(Kind.SPONGES):
         rows = human_rows(draft, part)
         named = per_distinct(rows, ["mirnas"], lambda cell: list(filter(is_human, split_mirnas(cell))))
-        rows = draft.ledger.reject(part, rows.assign(mirna=named), named.map(len) == 0, "names no validated human miRNA", "name")
+        rows = draft.ledger.reject(
+            part, rows.assign(mirna=named), named.map(len) == 0, "names no validated human miRNA", "name"
+        )
 
         links = rows.assign(key=per_distinct(rows, ["name", "disease"], _entry_key))
         entries = claims.get(part.source, pd.DataFrame(columns=["name", "disease", "start", "pmid"]))
@@ -28,8 +30,12 @@ def add_sponges(draft: Draft, claims: dict[str, pd.DataFrame]) -> None:
         links = links.merge(entries[["key", "start", "pmid"]].drop_duplicates(), on="key", how="left")
         alone = links[links["start"].isna()]
         by_name = node_ids(per_distinct(alone, ["name"], partial(mentions.circrna, draft)))
-        links = links.assign(start=links["start"].astype("str").fillna(by_name), source=part.source, effect="")
-        links = links.assign(pmid=links["pmid"].fillna(0).astype("int64"), several=links["mirna"].map(len) > 1)
+        links = links.assign(
+            start=links["start"].astype("str").fillna(by_name), source=part.source, effect=""
+        )
+        links = links.assign(
+            pmid=links["pmid"].fillna(0).astype("int64"), several=links["mirna"].map(len) > 1
+        )
         links = links.explode("mirna", ignore_index=True)
         links["end"] = node_ids(per_distinct(links, ["mirna"], partial(mentions.mirna, draft, form="mature")))
         draft.edges[SPONGES].append(links)

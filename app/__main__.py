@@ -1,0 +1,5 @@
+import sys
+
+from circkg.cli.main import main
+
+sys.exit(main())

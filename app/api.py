@@ -1,0 +1,137 @@
+"""The Python API. Each command has a twin here that returns a DataFrame.
+
+Methods import what they need when they are called, so that none waits for another's libraries.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from circkg.core.errors import CircKGError
+from circkg.models.registry import DEFAULT_MODEL
+from circkg.workspace import Workspace
+
+if TYPE_CHECKING:
+    from circkg.core.snapshot import Snapshot
+
+AnyPath = str | os.PathLike[str]
+
+
+class CircKG:
+    """A workspace: `home`, else `CIRCKG_HOME`, else the platform's data folder."""
+
+    def __init__(self, home: AnyPath | None = None) -> None:
+        self.workspace = Workspace(home)
+
+    def demo(self, size: float = 0.01, seed: int = 0, device: str | None = None) -> pd.DataFrame:
+        """The whole job on a synthetic release, in the subfolder `demo`. Returns one disease's top candidates."""
+        from circkg.demo import prepare_demo
+
+        home = self.workspace.home / "demo"
+        release, disease = prepare_demo(home, size, seed)
+        demo = CircKG(home)
+        demo.run(release, device=device)
+        table = demo.predict(disease=disease, top=10)
+        table.attrs["workspace"] = str(home)
+        return table
+
+    def run(
+        self, data: AnyPath | None = None, *, seed: int | None = None, device: str | None = None
+    ) -> pd.DataFrame:
+        """Download (or read `data`), ingest, train, publish. `attrs` holds the ingest's tables."""
+        with self.workspace.writing():
+            sources = self.ingest(data=data, download=data is None)
+            table = self.train(seed=seed, device=device)
+        table.attrs = {"sources": sources.to_dict("records"), **sources.attrs}
+        return table
+
+    def ingest(
+        self,
+        *files: AnyPath,
+        data: AnyPath | None = None,
+        download: bool = False,
+        name: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        sheet: str | None = None,
+        remove: str | Iterable[str] = (),
+    ) -> pd.DataFrame:
+        """Bring the graph up to date with these files; other parts stay. `attrs["changes"]` says what changed."""
+        from circkg.ingest.intake import Options
+        from circkg.ingestion import ingest
+
+        folder = None if data is None else Path(data).expanduser()
+        paths = [Path(file).expanduser() for file in files]
+        return ingest(
+            self.workspace, folder, paths, Options(name, columns or {}, sheet), _several(remove), download
+        )
+
+    def train(
+        self, model: str | Iterable[str] = (), *, seed: int | None = None, device: str | None = None
+    ) -> pd.DataFrame:
+        """Export, fit and publish these models, or those in the settings."""
+        from circkg.training import train
+
+        settings = self.workspace.settings.train
+        seed = settings.seed if seed is None else seed
+        return train(self.workspace, _several(model) or settings.models, seed, device or settings.device)
+
+    def predict(
+        self,
+        disease: str | None = None,
+        circrna: str | None = None,
+        *,
+        top: int = 20,
+        model: str = DEFAULT_MODEL,
+    ) -> pd.DataFrame:
+        """A disease's top circRNAs, a circRNA's top diseases, or one pair."""
+        from circkg.prediction import predict
+
+        return predict(self.workspace, disease, circrna, top, model)
+
+    def resolve(self, kind: str, names: str | Iterable[str]) -> pd.DataFrame:
+        """A row for each name, in order. `kind` is circrna, disease, mirna or gene."""
+        from circkg.ingested import Ingested
+        from circkg.resolving import resolve_names
+
+        return resolve_names(Ingested.read(self.workspace).resolver(), kind, _several(names))
+
+    def query(self, cypher: str, params: Mapping[str, object] | None = None) -> pd.DataFrame:
+        """Read-only Cypher, or the name of a query in the library."""
+        from circkg.querying import query
+
+        return query(self.workspace, cypher, params or {})
+
+    def status(self) -> pd.DataFrame:
+        """A row for each source. `attrs` holds `workspace`, `graph` and `runs`."""
+        from circkg.status import status
+
+        return status(self.workspace)
+
+    def snapshot(self) -> Snapshot:
+        """The graph as arrays, read from Neo4j."""
+        with self.workspace.writing(), self.workspace.graph() as graph:
+            return graph.snapshot(self.workspace.folder("exports"))
+
+    def db(self, action: str) -> pd.DataFrame:
+        """`start`, `stop` or `url` of the private Neo4j. `url` starts it too."""
+        if action not in ("start", "stop", "url"):
+            raise CircKGError(f"The action must be start, stop or url; not {action!r}.")
+        if action == "stop":
+            self.workspace.server.stop()
+            return pd.DataFrame({"state": ["stopped"]})
+        address = self.workspace.other_server or self.workspace.server.start()
+        if action == "url":
+            return pd.DataFrame([asdict(address)]).drop(columns="database")
+        if self.workspace.other_server:
+            raise CircKGError("NEO4J_URI is set, so circkg uses that server and starts none.")
+        return pd.DataFrame({"state": ["running"], "uri": [address.uri]})
+
+
+def _several(values: str | Iterable[str]) -> list[str]:
+    return [values] if isinstance(values, str) else list(values)

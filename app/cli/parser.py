@@ -1,0 +1,113 @@
+"""The commands and their options. Nothing heavy is imported here, so `--help` answers at once."""
+
+import argparse
+import json
+import re
+from argparse import SUPPRESS, ArgumentParser
+
+FORMATS = ("table", "tsv", "csv", "json")
+
+
+class Version(argparse.Action):
+    def __call__(self, parser: ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"circkg {version('circkg')}")
+        parser.exit()
+
+
+def parameter(text: str) -> tuple[str, object]:
+    """`K=V`. V is JSON where it can be read as JSON, and text otherwise."""
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE")
+    try:
+        return name, json.loads(value, parse_constant=str)
+    except ValueError:
+        return name, value
+
+
+def column_names(text: str) -> list[tuple[str, str]]:
+    pairs = [pair.partition("=") for pair in re.split(r",(?=\s*\w+=)", text)]
+    if not all(equals and header.strip() for _, equals, header in pairs):
+        raise argparse.ArgumentTypeError(f"{text!r} is not like circrna=HEADER,disease=HEADER")
+    return [(field.strip().lower(), header.strip()) for field, _, header in pairs]
+
+
+def make_parser() -> ArgumentParser:
+    """An option that is not given is left out, so that the API's defaults are the only ones."""
+    common = ArgumentParser(add_help=False, argument_default=SUPPRESS)
+    common.add_argument(
+        "--home", metavar="DIR", help="the workspace (default: CIRCKG_HOME, or your data folder)"
+    )
+    common.add_argument("--format", choices=FORMATS, help="how to print the result (default: table)")
+    common.add_argument("-q", "--quiet", action="store_true", help="show warnings, but no progress")
+    fitting = ArgumentParser(add_help=False, argument_default=SUPPRESS)
+    fitting.add_argument("--device", choices=("auto", "cpu", "cuda"), help="where to fit (default: auto)")
+    fitting.add_argument("--seed", type=int, metavar="N", help="the random seed (default: 0)")
+
+    parser = ArgumentParser(
+        "circkg",
+        description="A circRNA-disease knowledge graph in Neo4j, with link prediction.",
+        epilog="Start with `circkg demo`. Set NEO4J_URI to use your own Neo4j instead of a private one.",
+        parents=[common],
+    )
+    parser.add_argument("--version", action=Version, nargs=0, default=SUPPRESS, help="show the version")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, *parents: ArgumentParser) -> ArgumentParser:
+        return commands.add_parser(
+            name, help=summary, description=summary, parents=[*parents, common], argument_default=SUPPRESS
+        )
+
+    demo = command("demo", "Run the whole job on a synthetic release, in a workspace of its own", fitting)
+    demo.add_argument("--size", type=float, help="1 is the real sources' size (default: 0.01)")
+
+    run = command("run", "Download (or read a folder), ingest, train and publish", fitting)
+    run.add_argument("--data", metavar="DIR", help="read the sources from this folder instead of downloading")
+
+    ingest = command("ingest", "Bring the graph up to date with these files; other parts stay")
+    ingest.add_argument(
+        "files", nargs="*", default=[], metavar="FILE", help="a source's file, or your own evidence"
+    )
+    ingest.add_argument("--data", metavar="DIR", help="every source file under this folder")
+    ingest.add_argument("--download", action="store_true", help="fetch what the publishers offer openly")
+    ingest.add_argument("--name", help="the source name of your own table (default: the file's)")
+    ingest.add_argument(
+        "--columns",
+        type=column_names,
+        action="extend",
+        metavar="FIELD=HEADER,…",
+        help="your table's headers for circrna, disease, pmid, direction, species, synonyms, locus, gene",
+    )
+    ingest.add_argument("--sheet", help="the sheet to read, where a workbook has several tables")
+    ingest.add_argument("--remove", action="append", metavar="SOURCE", help="retract a source or one part")
+
+    train = command(
+        "train", "Export, fit and publish; skipped when data, settings and seed are unchanged", fitting
+    )
+    train.add_argument(
+        "--model", action="extend", nargs="+", metavar="NAME", help="default: those in the settings"
+    )
+
+    predict = command("predict", "Rank a disease's circRNAs or a circRNA's diseases, or score one pair")
+    predict.add_argument("--disease", metavar="NAME")
+    predict.add_argument("--circrna", metavar="NAME")
+    predict.add_argument("--top", type=int, metavar="N", help="how many candidates (default: 20)")
+    predict.add_argument("--model", metavar="NAME", help="a trained model (default: saaed)")
+
+    resolve = command("resolve", "Give each name's id, and the rule that found it")
+    resolve.add_argument("kind", type=str.lower, choices=("circrna", "disease", "mirna", "gene"))
+    resolve.add_argument("names", nargs="+", metavar="NAME")
+
+    query = command("query", "Run read-only Cypher, or a named query")
+    query.add_argument("cypher", metavar="CYPHER|NAME")
+    query.add_argument(
+        "--param", dest="params", type=parameter, action="append", metavar="K=V", help="a parameter"
+    )
+
+    command("status", "Show each source's release, terms and counts, the graph's state and the models")
+
+    db = command("db", "Start or stop the private Neo4j, or show how to connect to it")
+    db.add_argument("action", choices=("start", "stop", "url"))
+    return parser

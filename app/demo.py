@@ -1,0 +1,28 @@
+"""The demo's own workspace, with a synthetic release in it."""
+
+from pathlib import Path
+
+from circkg.core.errors import InputError
+from circkg.core.storage import remove
+from circkg.synthetic.release import write_release
+from circkg.synthetic.world import Size, make_world
+from circkg.workspace import Workspace
+
+SETTINGS = (
+    "# The demo's data is synthetic, so it never goes to the server in NEO4J_URI.\n[neo4j]\nprivate = true\n"
+)
+
+
+def prepare_demo(home: Path, size: float, seed: int) -> tuple[Path, str]:
+    """The release's folder, and the id of its most studied disease."""
+    settings, release = home / "circkg.toml", home / "synthetic-release"
+    if any(home.glob("*")) and not (settings.exists() and settings.read_text("utf-8").startswith(SETTINGS)):
+        raise InputError(home, "is not the demo's folder, and is not empty; choose another --home")
+    world = make_world(Size.scaled(size), seed)
+    if not settings.exists():
+        home.mkdir(parents=True, exist_ok=True)
+        settings.write_text(SETTINGS, "utf-8")
+    with Workspace(home).writing():
+        remove(release)
+        write_release(world, release)
+    return release, f"mesh:{world.diseases['id'][world.reports['right'].mode()[0]]}"

@@ -1,0 +1,29 @@
+"""`query`: read-only Cypher, or a named query."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from circkg.core.errors import CircKGError
+from circkg.kg.library import is_name, named_queries
+from circkg.kg.readonly import Limits
+from circkg.workspace import Workspace
+
+
+def query(workspace: Workspace, cypher: str, parameters: Mapping[str, object]) -> pd.DataFrame:
+    if is_name(cypher):
+        library, name = named_queries(), cypher.strip().removesuffix(".cypher").replace("-", "_")
+        if name not in library:
+            raise CircKGError(
+                f"There is no query named {cypher!r}. The named queries are {', '.join(library)}."
+            )
+        cypher = library[name]
+    limits = Limits(workspace.settings.query.seconds, workspace.settings.query.rows)
+    with workspace.graph() as graph:
+        rows = graph.read(cypher, parameters, limits)
+    if rows.was_cut:
+        raise CircKGError(
+            f"The result has more than {limits.rows:,} rows. Add a LIMIT, or raise query.rows in circkg.toml."
+        )
+    # As objects first, so that a column of integers with a null does not become floats.
+    return pd.DataFrame(rows.values, columns=rows.columns, dtype=object).infer_objects()

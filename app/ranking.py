@@ -1,0 +1,98 @@
+"""From scores to ranked candidates. A known pair is never a candidate, and ties go by id."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from circkg.core.columns import pair_keys
+from circkg.core.schema import CIRCRNA, CIRCRNA_DISEASE, DISEASE
+from circkg.core.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """One disease's candidates, best first, as positions in the catalogue."""
+
+    order: NDArray[np.int64]
+    scores: NDArray[np.float32]
+    tied: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, scores: NDArray[np.float32], excluded: NDArray[np.bool_]) -> "Ranking":
+        candidates = np.flatnonzero(~excluded)
+        # A float's bits, as an integer that sorts the same way: several times faster than a stable argsort.
+        bits = (0 - scores[candidates]).view(np.int32)
+        order = np.sort(pair_keys(bits ^ ((bits >> 31) & 0x7FFFFFFF), candidates)) & 0xFFFFFFFF
+        ranked = scores[order]
+        tied = np.zeros(len(order), bool)
+        tied[1:] = ranked[1:] == ranked[:-1]
+        tied[:-1] |= tied[1:].copy()
+        return cls(order, ranked, tied)
+
+    def lines(self, places: NDArray[np.integer] | slice) -> pd.DataFrame:
+        ranks = np.arange(1, len(self.order) + 1)[places]
+        return pd.DataFrame(
+            {
+                "position": self.order[places],
+                "score": exact(self.scores[places]),
+                "rank": ranks,
+                "tied": self.tied[places],
+            }
+        )
+
+
+def exact(scores: NDArray[np.float32]) -> NDArray[np.float64]:
+    """As doubles that print with the digits that a float has, and no more."""
+    return scores.astype(str).astype(np.float64)
+
+
+class Known:
+    """Which circRNAs of a catalogue are no candidates for a disease, by what a snapshot holds."""
+
+    def __init__(self, data: Snapshot, catalogue: pd.Index) -> None:
+        self._data, self._pairs = data, data.known().tocsc()
+        self._rows = data.ids(CIRCRNA).get_indexer(catalogue)
+
+    def excluded(self, disease: str) -> NDArray[np.bool_]:
+        """Known for the disease, or no longer in the graph."""
+        marks = np.zeros(self._pairs.shape[0] + 1, bool)
+        marks[-1] = True
+        if disease in self._data.ids(DISEASE):
+            column = self._data.ids(DISEASE).get_loc(disease)
+            marks[self._pairs.indices[slice(*self._pairs.indptr[column : column + 2])]] = True
+        return marks[self._rows]
+
+    def among(self, circrnas: Iterable[str], diseases: pd.Index) -> NDArray[np.bool_]:
+        """circRNAs x diseases: known, or the disease is no longer in the graph."""
+        columns = self._data.ids(DISEASE).get_indexer(diseases)
+        return self._pairs[self._data.locate(CIRCRNA, list(circrnas))][:, columns].toarray() | (columns < 0)
+
+
+def edges_to_publish(
+    data: Snapshot, scores: NDArray[np.float32], per_disease: int, per_circrna: int, limit: int
+) -> pd.DataFrame:
+    """Each studied disease's top circRNAs, and each reported circRNA's top diseases.
+
+    `scores` is studied diseases x catalogue. Both depths shrink alike where they would pass the limit.
+    """
+    catalogue, diseases = data.catalogue, data.studied_diseases
+    known = Known(data, catalogue)
+    reported = np.flatnonzero(
+        catalogue.isin(data.ids(CIRCRNA)[data.tables[CIRCRNA_DISEASE.name]["row"].to_numpy()])
+    )
+    share = min(1, limit / (per_disease * len(diseases) + per_circrna * len(reported)))
+    per_disease, per_circrna = int(per_disease * share), int(per_circrna * share)
+
+    theirs = np.where(known.among(catalogue[reported], diseases), -np.inf, scores[:, reported].T)
+    best = np.argsort(-theirs, axis=1, kind="stable")[:, :per_circrna]
+    frames = []
+    for column, disease in enumerate(diseases):
+        ranking = Ranking.of(scores[column], known.excluded(disease))
+        wanted = np.zeros(len(catalogue), bool)
+        wanted[ranking.order[:per_disease]] = wanted[reported[(best == column).any(axis=1)]] = True
+        frames.append(ranking.lines(np.flatnonzero(wanted[ranking.order])).assign(end=disease))
+    edges = pd.concat(frames, ignore_index=True)
+    return edges.assign(start=catalogue[edges["position"]]).drop(columns="position")

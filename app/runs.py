@@ -1,0 +1,107 @@
+"""Saved runs. Each holds its scores as a memory-mapped matrix, so that reading them needs no torch."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from circkg.core.build import read_table, write_table
+from circkg.core.errors import CircKGError
+from circkg.core.progress import step
+from circkg.core.run import Run
+from circkg.core.schema import CIRCRNA, DISEASE
+from circkg.core.snapshot import Snapshot
+from circkg.core.storage import keep_only, read_record, replacing, write_record
+from circkg.models.base import Learned
+from circkg.models.registry import check_model, make_model
+from circkg.models.saved import load_learned, save_learned
+from circkg.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class SavedRun:
+    run: Run
+    folder: Path
+    snapshot_folder: Path
+
+    @cached_property
+    def catalogue(self) -> pd.Index:
+        return pd.Index(read_table(self.folder / "circrnas.arrow")["id"].to_pandas())
+
+    @cached_property
+    def diseases(self) -> pd.Index:
+        return pd.Index(read_table(self.folder / "diseases.arrow")["id"].to_pandas())
+
+    @cached_property
+    def scores(self) -> NDArray[np.float32]:
+        """diseases x catalogue"""
+        return np.load(self.folder / "scores.npy", mmap_mode="r")
+
+    def of_disease(self, disease: str) -> NDArray[np.float32]:
+        if disease in self.diseases:
+            return self.scores[self.diseases.get_loc(disease)]
+        return self.from_model(self.catalogue, pd.Index([disease]))[:, 0]
+
+    def of_circrna(self, circrna: str) -> NDArray[np.float32]:
+        if circrna in self.catalogue:
+            return self.scores[:, self.catalogue.get_loc(circrna)]
+        return self.from_model(pd.Index([circrna]), self.diseases)[0]
+
+    def from_model(self, circrnas: pd.Index, diseases: pd.Index) -> NDArray[np.float32]:
+        data = Snapshot.load(self.snapshot_folder)
+        for kind, ids in ((CIRCRNA, circrnas), (DISEASE, diseases)):
+            if len(absent := ids[~ids.isin(data.ids(kind))]):
+                raise CircKGError(
+                    f"{absent[0]} is newer than the last run of {self.run.model}. Run `circkg train`."
+                )
+        with step(f"Loading {self.run.model}, since these scores were not saved"):
+            model = make_model(self.run.model, self.run.settings, self.run.seed, "cpu")
+            model.learned = load_learned(self.folder / "model.safetensors")
+            return model.score(data, circrnas, diseases)
+
+
+class Runs:
+    def __init__(self, workspace: Workspace) -> None:
+        self._folder, self._snapshots = workspace.folder("runs"), workspace.folder("snapshots")
+        self._in_service = self._folder / "in-service.json"
+
+    def find(self, run_id: str) -> SavedRun | None:
+        folder = self._folder / run_id.removeprefix("run:")
+        if not (record := read_record(folder / "run.json")):
+            return None
+        return SavedRun(Run(**record), folder, self._snapshots / record["fingerprint"])
+
+    def in_service(self) -> dict[str, SavedRun]:
+        """Each model's published run."""
+        found = {model: self.find(run_id) for model, run_id in read_record(self._in_service).items()}
+        return {model: saved for model, saved in found.items() if saved}
+
+    def of(self, model: str) -> SavedRun:
+        if saved := self.in_service().get(check_model(model)):
+            return saved
+        raise CircKGError(f"{model} has not been trained. Run `circkg train --model {model}`.")
+
+    def save(self, run: Run, data: Snapshot, learned: Learned, scores: NDArray[np.float32]) -> SavedRun:
+        saved = SavedRun(run, self._folder / run.id.removeprefix("run:"), self._snapshots / run.fingerprint)
+        if not saved.snapshot_folder.exists():
+            data.save(saved.snapshot_folder)
+        with replacing(saved.folder) as draft:
+            write_record(draft / "run.json", asdict(run))
+            save_learned(learned, draft / "model.safetensors")
+            np.save(draft / "scores.npy", np.ascontiguousarray(scores.T))
+            for name, ids in (("circrnas", data.catalogue), ("diseases", data.studied_diseases)):
+                write_table(pa.table({"id": pa.array(ids)}), draft / f"{name}.arrow")
+        return saved
+
+    def put_in_service(self, saved: SavedRun) -> None:
+        """The model's earlier run is deleted, with its snapshot where no other run needs that."""
+        serving = self.in_service() | {saved.run.model: saved}
+        write_record(self._in_service, {model: each.run.id for model, each in serving.items()})
+        keep_only(self._folder, [self._in_service, *(each.folder for each in serving.values())])
+        keep_only(self._snapshots, [each.snapshot_folder for each in serving.values()])

@@ -1,0 +1,79 @@
+"""The workspace's `circkg.toml`."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+)
+
+from circkg.core.errors import CircKGError, InputError
+from circkg.models.registry import check_model, model_settings
+
+MemorySize = Annotated[str, Field(pattern=r"^\d+[kKmMgG]$")]
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Neo4jSettings(Section):
+    # True ignores NEO4J_URI.
+    private: bool = False
+    folder: Path | None = None
+    heap: MemorySize = "1200m"
+    page_cache: MemorySize = "512m"
+    idle_minutes: NonNegativeFloat = 30
+    maven_mirror: str | None = None
+
+
+class TrainSettings(Section):
+    models: list[str] = ["saaed", "popularity"]
+    seed: Seed = 0
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    circrnas_per_disease: PositiveInt = 100
+    diseases_per_circrna: PositiveInt = 10
+
+
+class QuerySettings(Section):
+    seconds: PositiveFloat = 60
+    rows: PositiveInt = 1_000_000
+
+
+class DownloadSettings(Section):
+    timeout_seconds: PositiveFloat = 60
+    attempts: PositiveInt = 3
+    addresses: dict[str, str] = {}
+
+
+class Settings(Section):
+    neo4j: Neo4jSettings = Neo4jSettings()
+    train: TrainSettings = TrainSettings()
+    query: QuerySettings = QuerySettings()
+    download: DownloadSettings = DownloadSettings()
+    models: dict[str, dict[str, Any]] = {}
+
+
+def read_settings(path: Path) -> Settings:
+    section: tuple[str, ...] = ()
+    try:
+        settings = Settings.model_validate(
+            tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
+        )
+        for name in (*settings.train.models, *settings.models):
+            section = ("models", check_model(name))
+            model_settings(name, settings.models.get(name, {}))
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, section + fault['loc']))}: {fault['msg']}" for fault in error.errors())
+        raise InputError(path, "; ".join(faults)) from error
+    except (ValueError, CircKGError) as error:
+        raise InputError(path, str(error)) from error
+    return settings

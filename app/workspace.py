@@ -1,0 +1,116 @@
+"""The one folder that holds circkg's state."""
+
+from __future__ import annotations
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import platformdirs
+from filelock import FileLock, Timeout
+
+from circkg.core.errors import InputError
+from circkg.core.progress import log
+from circkg.core.storage import read_record, write_record
+from circkg.kg.address import Address, address_from_environment
+from circkg.kg.server.private import PrivateServer, ServerSettings
+from circkg.settings import read_settings
+
+if TYPE_CHECKING:
+    from circkg.kg.graph import Graph
+
+OWN_FOLDERS = ("parts", "tables", "names", "reports", "exports", "runs", "snapshots", "downloads", "neo4j")
+
+
+def default_home() -> Path:
+    return Path(os.environ.get("CIRCKG_HOME") or platformdirs.user_data_dir("circkg", appauthor=False))
+
+
+def cache_folder() -> Path:
+    """Neo4j and Java, shared by all of a user's workspaces."""
+    return Path(
+        os.environ.get("CIRCKG_CACHE") or platformdirs.user_cache_dir("circkg", appauthor=False)
+    ).resolve()
+
+
+class Workspace:
+    def __init__(self, home: str | os.PathLike[str] | None = None) -> None:
+        self.home = Path(home or default_home()).expanduser().resolve()
+        if self.home.exists() and not self.home.is_dir():
+            raise InputError(self.home, "is a file, and a workspace is a folder")
+        self._record = self.home / "workspace.json"
+        if not read_record(self._record):
+            self._refuse_foreign_folders()
+        self.settings = read_settings(self.home / "circkg.toml")
+
+    def folder(self, name: str) -> Path:
+        """One of circkg's own folders, in which it deletes what it no longer needs."""
+        assert name in OWN_FOLDERS
+        return self.home / name
+
+    @property
+    def exists(self) -> bool:
+        return self._record.exists()
+
+    @cached_property
+    def id(self) -> str:
+        """Asking for it creates the workspace."""
+        if not self._record.exists():
+            self.home.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.home / "workspace.lock"):
+                if not self._record.exists():
+                    write_record(self._record, {"id": uuid.uuid4().hex})
+        return read_record(self._record)["id"]
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """One writer at a time; a second waits. Readers never do."""
+        try:
+            self._write_lock.acquire(timeout=0)
+        except Timeout:
+            log.warning("Waiting for another circkg that is writing to %s", self.home)
+            self._write_lock.acquire()
+        try:
+            yield
+        finally:
+            self._write_lock.release()
+
+    @cached_property
+    def server(self) -> PrivateServer:
+        chosen, id_ = self.settings.neo4j, self.id
+        folder = (
+            self.home / chosen.folder.expanduser() / f"circkg-{id_}"
+            if chosen.folder
+            else self.folder("neo4j")
+        )
+        settings = ServerSettings(chosen.heap, chosen.page_cache, chosen.idle_minutes, chosen.maven_mirror)
+        return PrivateServer(folder, cache_folder(), settings)
+
+    @property
+    def other_server(self) -> Address | None:
+        return None if self.settings.neo4j.private else address_from_environment()
+
+    @contextmanager
+    def graph(self) -> Iterator[Graph]:
+        from circkg.kg.graph import Graph
+
+        graph = Graph(self.other_server or self.server.start(), self.id)
+        try:
+            yield graph
+        finally:
+            graph.close()
+
+    @cached_property
+    def _write_lock(self) -> FileLock:
+        return FileLock(self.home / f"writer-{self.id}.lock")
+
+    def _refuse_foreign_folders(self) -> None:
+        for name in OWN_FOLDERS:
+            if any(self.folder(name).glob("*")) and not self._record.exists():
+                raise InputError(
+                    self.home, f"is not a circkg workspace, and has a {name} folder; choose an empty one"
+                )
