@@ -18,6 +18,7 @@ from circkg.ingest.parts import Part, Parts
 from circkg.ingest.sources.evidence import source_name
 from circkg.ingest.sources.registry import PUBLISHERS
 from circkg.ingested import Ingested
+from circkg.kg.bulk import import_build
 from circkg.render import render
 from circkg.workspace import Workspace
 
@@ -43,15 +44,18 @@ def ingest(
             raise CircKGError(
                 "There is nothing to load. Give files or --data DIR, or let `circkg run` download."
             )
-        if not workspace.other_server:
+        if workspace.other_server:
+            with workspace.graph() as graph:
+                graph.check_writable()
+        elif not workspace.server.is_new:
             workspace.server.launch()  # it starts while the names are resolved
-        current, ledger = _rebuilt(last, parts)
+        current = _rebuilt(last, parts)
+        changes = (
+            None if workspace.other_server else import_build(workspace.server, current.build, workspace.id)
+        )
         with workspace.graph() as graph:
-            graph.check_writable()
-            if ledger:
-                _write_reports(workspace, ledger)
-                current.write()
-            changes = graph.apply(current.build)
+            applied = graph.apply(current.build)
+        changes = changes or applied
         keep_only(parts.folder, [parts.path(part) for part in parts.by_name.values()])
         keep_only(current.index_path.parent, [current.index_path])
         current.build.store.keep_only(current.build.digests.values())
@@ -103,8 +107,8 @@ def _without(parts: Mapping[str, Part], names: Iterable[str]) -> dict[str, Part]
     return kept
 
 
-def _rebuilt(last: Ingested, parts: Parts) -> tuple[Ingested, Ledger | None]:
-    """The last ingest, and no ledger, where nothing that it was made from has changed."""
+def _rebuilt(last: Ingested, parts: Parts) -> Ingested:
+    """Recorded before the graph is touched, so that the next ingest can finish an interrupted one."""
     rulings = overrides_file(last.workspace.home)
     described = sorted((name, part.checksum, part.reader) for name, part in parts.by_name.items())
     current = replace(
@@ -113,9 +117,12 @@ def _rebuilt(last: Ingested, parts: Parts) -> tuple[Ingested, Ledger | None]:
     products = [current.index_path, *map(last.build.store.path, last.build.digests.values())]
     products += [last.workspace.folder("reports") / f"{name}.tsv" for name in REPORTS]
     if current.inputs == last.inputs and all(path.exists() for path in products):
-        return last, None
+        return last
     built = make_build(parts, list(read_overrides(rulings)), last.build.store, current.index_path)
-    return replace(current, build=built.build, accounts=built.ledger.accounts()), built.ledger
+    current = replace(current, build=built.build, accounts=built.ledger.accounts())
+    _write_reports(last.workspace, built.ledger)
+    current.write()
+    return current
 
 
 def _write_reports(workspace: Workspace, ledger: Ledger) -> None:

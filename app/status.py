@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from circkg.ingest.parts import release_of
 from circkg.ingest.sources.registry import PUBLISHERS, terms_of
 from circkg.ingested import Ingested
-from circkg.ingest.parts import release_of
 from circkg.runs import Runs
 from circkg.workspace import Workspace
 

@@ -71,7 +71,8 @@ def download_all(parts: Parts, downloads: list[Download], timeout: float, attemp
             stack.enter_context(scratch(download.folder)) / download.file_name for download in downloads
         ]
         fetches = [
-            pool.submit(retrying.copy(), _fetch, *job, timeout) for job in zip(downloads, drafts, strict=True)
+            pool.submit(retrying.wraps(_fetch), download, draft, timeout)
+            for download, draft in zip(downloads, drafts, strict=True)
         ]
         for download, draft, fetch in zip(downloads, drafts, fetches, strict=True):
             part = None

@@ -42,7 +42,7 @@ class Connection:
     @contextmanager
     def session(self, *, writes: bool) -> Iterator[neo4j.Session]:
         mode = neo4j.WRITE_ACCESS if writes else neo4j.READ_ACCESS
-        options = {
+        options: dict[str, Any] = {
             "database": self._address.database,
             "bookmark_manager": self._bookmarks,
             "fetch_size": 10_000,

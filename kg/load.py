@@ -51,6 +51,10 @@ def apply(connection: Connection, new: Build, workspace: str) -> Changes:
     if not pending and state and state.state == READY:
         return Changes({})
 
+    if state and state.state == LOADING:
+        with connection.session(writes=True) as session:
+            for cypher in statements.RESTORE_EMPTY_LISTS:
+                session.run(cypher).consume()
     exporter = Exporter(connection)
     differences: dict[TableType, Difference] = {}
     for kind in pending:
@@ -65,7 +69,8 @@ def apply(connection: Connection, new: Build, workspace: str) -> Changes:
         trusted.update({kind.name: (new.digests[kind.name], now[kind.name]) for kind in whole})
         write_state(connection, State(workspace, progress, new.id, trusted))
 
-    _declare(connection, statements.CONSTRAINTS)
+    with step("Updating the graph"):
+        _declare(connection, statements.CONSTRAINTS)
     record(LOADING)
     node_types = [kind for kind in NODE_TYPES if kind in differences]
     for node_type in node_types:

@@ -1,7 +1,7 @@
 """The `CircKG` node: who owns the graph, and which tables it is known to hold."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from circkg.core.errors import CircKGError
 from circkg.core.schema import NODE_TYPES, RELATIONS
@@ -9,7 +9,8 @@ from circkg.core.storage import FORMAT_VERSION, check_format
 from circkg.kg.connection import Connection
 
 LOADING, READY = "loading", "ready"
-NODE = "(state:CircKG {id: 'circkg:graph'})"
+STATE_ID = "circkg:graph"
+NODE = f"(state:CircKG {{id: '{STATE_ID}'}})"
 
 
 @dataclass(frozen=True)
@@ -37,19 +38,22 @@ def check_owner(state: State | None, workspace: str) -> None:
         )
 
 
+def state_properties(state: State) -> dict[str, object]:
+    return asdict(state) | {
+        "name": "circkg",
+        "format": FORMAT_VERSION,
+        "tables": json.dumps(state.tables, sort_keys=True),
+    }
+
+
 def write_state(connection: Connection, state: State) -> None:
     written = connection.write(
         f"""
-        MERGE {NODE} ON CREATE SET state.workspace = $workspace, state.name = 'circkg', state.aliases = []
-        WITH state WHERE state.workspace = $workspace
-        SET state.circkg = true, state.format = $format, state.state = $state, state.build = $build,
-            state.tables = $tables
+        MERGE {NODE} ON CREATE SET state.workspace = $own.workspace
+        WITH state WHERE state.workspace = $own.workspace
+        SET state += $own, state.circkg = true, state.aliases = []
         RETURN true""",
-        workspace=state.workspace,
-        format=FORMAT_VERSION,
-        state=state.state,
-        build=state.build,
-        tables=json.dumps(state.tables, sort_keys=True),
+        own=state_properties(state),
     )
     if not written:
         check_owner(read_state(connection), state.workspace)
@@ -62,4 +66,4 @@ def counts(connection: Connection) -> dict[str, int]:
     queries = (
         f"MATCH {pattern} WITH count(x) AS n RETURN '{name}' AS name, n" for name, pattern in patterns.items()
     )
-    return dict(connection.read(" UNION ALL ".join(queries)))  # type: ignore[arg-type]
+    return dict(connection.read(" UNION ALL ".join(queries)))

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from circkg.core.columns import run_offsets, whole
 from circkg.core.errors import CircKGError
-from circkg.core.schema import MODEL_RUN, NODE_TYPES, PREDICTED, NodeType, Relation
+from circkg.core.schema import MODEL_RUN, NODE_TYPES, PREDICTED, RELATIONS, NodeType, Relation
 from circkg.kg.connection import Transaction
 
 BATCH_CELLS = 100_000
@@ -31,6 +31,15 @@ INDEXES = [
     for kind in NODE_TYPES
     for label in (kind.name, *kind.labels.values())
     for name in kind.indexed
+]
+# The offline importer leaves out empty lists.
+RESTORE_EMPTY_LISTS = [
+    f"MATCH {pattern} WHERE x.circkg AND x.{name} IS NULL "
+    f"CALL {{ WITH x SET x.{name} = [] }} IN TRANSACTIONS OF 50000 ROWS"
+    for name, pattern in [
+        *(("aliases", f"(x:{kind.name})") for kind in NODE_TYPES),
+        *(("pmids", f"()-[x:{type_}]->()") for type_ in sorted({r.type for r in RELATIONS if r.has_claims})),
+    ]
 ]
 
 

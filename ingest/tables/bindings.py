@@ -8,9 +8,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from circkg.core.build import TableStore, canonical
-from circkg.core.storage import digest
 from circkg.core.columns import pair_keys, run_offsets
 from circkg.core.schema import BINDS
+from circkg.core.storage import digest
 from circkg.ingest.kinds import Kind
 from circkg.ingest.names.mirnas import is_human
 from circkg.ingest.tables import mentions

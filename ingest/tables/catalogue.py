@@ -67,7 +67,7 @@ def _add_entries(draft: Draft, part: Part, blocks: pd.DataFrame) -> None:
     }
     ids = new["node"].tolist()
     lengths = new["length"].astype("Int64").to_numpy(object, na_value=None)
-    flags = per_distinct(new, ["annotation"], lambda text: re.findall(r"\w+", text))
+    flags = per_distinct(new, ["annotation"], lambda text: re.findall(r"\w+", text) or None)
     for id_, hg19, hg38, length, annotation in zip(ids, *places.values(), lengths, flags, strict=True):
         circrnas[id_] = {
             "name": id_.removeprefix("circbase:"),

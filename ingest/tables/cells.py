@@ -4,7 +4,8 @@ import re
 
 from circkg.ingest.names.resolution import plain
 
-# The top of a PMID's range leaves room for the synthetic release's, which no paper has.
+UNSTATED = "unstated"
+
 _PMID = re.compile(r"(?:pmid|pubmed|https?://\S*pubmed[^\s\d]*)?\W*(\d{1,9})(?:\.0+)?/?", re.IGNORECASE)
 _UP = r"(?<![a-z])(up(?![a-z])|up-?reg|high|over-?express|increas|elevat)|^[+↑]$"
 _DOWN = r"(?<![a-z])(down(?![a-z])|down-?reg|low(er|ly)?(?![a-z])|under-?express|decreas|reduc)|^↓$"
@@ -27,12 +28,12 @@ def pmids(cell: str) -> list[int] | None:
 
 
 def effect(cell: str) -> str:
-    """`up`, `down`, `mixed`, CTD's `therapeutic` or `marker/mechanism`, or nothing."""
+    """`up`, `down`, `mixed`, CTD's `therapeutic` or `marker/mechanism`, or `unstated`."""
     text = plain(cell).casefold()
     if text in ("therapeutic", "marker/mechanism"):
         return text
     # HMDD's genetics categories say what was done to the miRNA, not how it is expressed.
     if text.startswith(("genetics", "interaction")) or re.search(r"\b(not|no)\b", text):
-        return ""
+        return UNSTATED
     up, down = bool(re.search(_UP, text)), bool(re.search(_DOWN, text))
-    return "mixed" if up and down else "up" if up else "down" if down else ""
+    return "mixed" if up and down else "up" if up else "down" if down else UNSTATED

@@ -42,7 +42,9 @@ def add_vocabulary(draft: Draft) -> None:
     parents: dict[str, set[tuple[str, str]]] = {}
     for id_, row in vocabulary.items():
         aliases = sorted(set(row["terms"]) - {row["name"]})
-        draft.node(DISEASE, id_, row["name"], aliases=aliases, tree_numbers=sorted(row["tree_numbers"]))
+        draft.node(
+            DISEASE, id_, row["name"], aliases=aliases, tree_numbers=sorted(row["tree_numbers"]) or None
+        )
         above = [by_tree.get(tree.rpartition(".")[0]) for tree in row["tree_numbers"]]
         above += map(mesh_id, row["parents"])
         parents.setdefault(row["source"], set()).update(

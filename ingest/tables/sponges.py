@@ -12,6 +12,7 @@ from circkg.ingest.names.disease_words import bag, words
 from circkg.ingest.names.mirnas import is_human, split_mirnas
 from circkg.ingest.names.resolution import plain
 from circkg.ingest.tables import mentions
+from circkg.ingest.tables.cells import UNSTATED
 from circkg.ingest.tables.claims import human_rows
 from circkg.ingest.tables.draft import Draft, is_public, node_ids, per_distinct
 
@@ -31,7 +32,7 @@ def add_sponges(draft: Draft, claims: dict[str, pd.DataFrame]) -> None:
         alone = links[links["start"].isna()]
         by_name = node_ids(per_distinct(alone, ["name"], partial(mentions.circrna, draft)))
         links = links.assign(
-            start=links["start"].astype("str").fillna(by_name), source=part.source, effect=""
+            start=links["start"].astype("str").fillna(by_name), source=part.source, effect=UNSTATED
         )
         links = links.assign(
             pmid=links["pmid"].fillna(0).astype("int64"), several=links["mirna"].map(len) > 1

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +16,7 @@ from filelock import Timeout
 
 from circkg.core.errors import CircKGError
 from circkg.core.progress import step
-from circkg.core.storage import read_record, replacing, write_record
+from circkg.core.storage import read_record, remove, replacing, scratch, write_record
 from circkg.kg.address import Address
 from circkg.kg.server.jars import class_path, locked_jars
 from circkg.kg.server.java import find_java
@@ -65,6 +66,39 @@ class PrivateServer:
     @property
     def is_running(self) -> bool:
         return self.home.process() is not None
+
+    @property
+    def is_new(self) -> bool:
+        """Never started, so that its store can still be imported."""
+        return not (self.home.folder / "data" / "databases" / "neo4j").exists() and not self.is_running
+
+    def import_store(self, write_files: Callable[[Path], list[str]]) -> bool:
+        """Fill a new server's store offline. It is made under another name, so a crash leaves none."""
+        folder = self.home.folder
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with self.home.lock(), step("Importing the graph"):
+            if not self.is_new:
+                return False
+            files, data, name = folder / "import", folder / "data", f"import{secrets.token_hex(4)}"
+            remove(files)
+            for leftover in (*data.glob("*/import*"), data / "transactions" / "neo4j"):
+                remove(leftover)
+            try:
+                self._configure(0)
+                arguments = [
+                    "database",
+                    "import",
+                    "full",
+                    name,
+                    "--max-off-heap-memory=1g",
+                    *write_files(files),
+                ]
+                self._admin(arguments, files)
+            finally:
+                remove(files)
+            for kind in ("transactions", "databases"):
+                (data / kind / name).rename(data / kind / "neo4j")
+        return True
 
     def launch(self) -> tuple[psutil.Process, Address]:
         """Start the server unless it is running, without waiting for it to answer."""
@@ -119,24 +153,16 @@ class PrivateServer:
 
     def _spawn(self) -> psutil.Process:
         folder = self.home.folder
-        java = find_java(self._cache)
-        jars = class_path(self._cache, locked_jars(), self._settings.maven_mirror)
         record = read_record(self._record)
         port = _free_port(record.get("port", 0))
-        configuration = CONFIGURATION | {
-            "server.bolt.listen_address": f"{HOST}:{port}",
-            "server.bolt.advertised_address": f"{HOST}:{port}",
-            "server.memory.pagecache.size": self._settings.page_cache,
-        }
-        with replacing(folder / "conf" / "neo4j.conf") as draft:
-            draft.write_text("".join(f"{name}={value}\n" for name, value in configuration.items()))
-        password = record.get("password") or self._set_password(java, jars)
+        self._configure(port)
+        password = record.get("password") or self._set_password()
         write_record(self._record, {"port": port, "password": password})
         self._record.chmod(0o600)
         for stale in (*folder.glob("watchdog-*.lock"), folder / "logs" / "neo4j.log"):
             stale.unlink(missing_ok=True)
 
-        command = [java, f"-Xmx{self._settings.heap}", *JVM_OPTIONS, "-cp", jars]
+        command = self._java()
         command += [
             "org.neo4j.server.CommunityEntryPoint",
             self.home.argument,
@@ -147,23 +173,34 @@ class PrivateServer:
         self.home.last_used.touch()
         return process
 
-    def _set_password(self, java: str, jars: str) -> str:
+    def _set_password(self) -> str:
         password = secrets.token_hex(20)
-        # In a file of arguments, because every user of the machine can read a command line.
-        arguments = self.home.folder / "admin-arguments"
-        arguments.write_text(f"org.neo4j.cli.AdminTool dbms set-initial-password {password}")
-        environment = os.environ | {
-            "NEO4J_HOME": str(self.home.folder),
-            "NEO4J_CONF": str(self.home.folder / "conf"),
-        }
-        command = [java, "-XX:TieredStopAtLevel=1", "-cp", jars, f"@{arguments}"]
-        done = subprocess.run(command, env=environment, capture_output=True, text=True)
-        arguments.unlink()
-        if done.returncode:
-            raise CircKGError(
-                f"Could not set Neo4j's password: {(done.stderr or done.stdout).strip()[-500:]}"
-            )
+        self._admin(["dbms", "set-initial-password", password], self.home.folder, "-XX:TieredStopAtLevel=1")
         return password
+
+    def _admin(self, arguments: list[str], within: Path, *options: str) -> None:
+        folder = self.home.folder
+        with scratch(folder) as listed:
+            # In a file, because every user of the machine can read a command line.
+            listed.write_text("\n".join(["org.neo4j.cli.AdminTool", *arguments]))
+            environment = os.environ | {"NEO4J_HOME": str(folder), "NEO4J_CONF": str(folder / "conf")}
+            command = [*self._java(*options), f"@{listed}"]
+            done = subprocess.run(command, cwd=within, env=environment, capture_output=True, text=True)
+        if done.returncode:
+            raise CircKGError(f"Neo4j's admin tool failed: {(done.stderr or done.stdout).strip()[-600:]}")
+
+    def _java(self, *options: str) -> list[str]:
+        jars = class_path(self._cache, locked_jars(), self._settings.maven_mirror)
+        return [find_java(self._cache), f"-Xmx{self._settings.heap}", *JVM_OPTIONS, *options, "-cp", jars]
+
+    def _configure(self, port: int) -> None:
+        configuration = CONFIGURATION | {
+            "server.bolt.listen_address": f"{HOST}:{port}",
+            "server.bolt.advertised_address": f"{HOST}:{port}",
+            "server.memory.pagecache.size": self._settings.page_cache,
+        }
+        with replacing(self.home.folder / "conf" / "neo4j.conf") as draft:
+            draft.write_text("".join(f"{name}={value}\n" for name, value in configuration.items()))
 
 
 def _detach(command: list[str], output: str | Path) -> psutil.Process:

@@ -75,7 +75,7 @@ class Saaed:
             restore(network, "pairs", self.learned.arrays, self.device)
             distinct_circrnas, rows = self._embed(data, CIRCRNA, circrnas)
             distinct_diseases, columns = self._embed(data, DISEASE, diseases)
-        scores = network.all_pairs(distinct_circrnas, distinct_diseases[columns]).cpu().numpy()
+        scores = network.log_odds(distinct_circrnas, distinct_diseases[columns]).cpu().numpy()
         return scores.take(rows, axis=1).T
 
     def _fit_side(

@@ -23,8 +23,11 @@ class PseudoSiamese(nn.Module):
         u, v = self.disease_tower(diseases), self.circrna_tower(circrnas)
         return torch.sigmoid(self.head(torch.cat([u, v, u - v, u * v], dim=1))).squeeze(1)
 
-    def all_pairs(self, circrnas: Tensor, diseases: Tensor) -> Tensor:
-        """diseases x circRNAs. For one disease the head's first layer is linear in v, a quarter of the work."""
+    def log_odds(self, circrnas: Tensor, diseases: Tensor) -> Tensor:
+        """diseases x circRNAs, before the sigmoid, which would round all the best candidates to 1.
+
+        For one disease the head's first layer is linear in v, which is a quarter of the work.
+        """
         first, *rest = self.head
         on_u, on_v, on_difference, on_product = first.get_parameter("weight").chunk(4, dim=1)
         after, towered = nn.Sequential(*rest), self.circrna_tower(circrnas).split(ROWS_AT_ONCE)
@@ -33,4 +36,4 @@ class PseudoSiamese(nn.Module):
             weight = on_v - on_difference + on_product * u
             bias = (on_u + on_difference) @ u + first.get_parameter("bias")
             torch.cat([after(nn.functional.linear(v, weight, bias)).squeeze(1) for v in towered], out=row)
-        return scores.sigmoid_()
+        return scores
