@@ -25,5 +25,8 @@ def query(workspace: Workspace, cypher: str, parameters: Mapping[str, object]) -
         raise CircKGError(
             f"The result has more than {limits.rows:,} rows. Add a LIMIT, or raise query.rows in circkg.toml."
         )
-    # As objects first, so that a column of integers with a null does not become floats.
-    return pd.DataFrame(rows.values, columns=rows.columns, dtype=object).infer_objects()
+    table = pd.DataFrame(rows.values, columns=rows.columns, dtype=object)
+    # A column with a null keeps its values as they came, so that integers do not become floats.
+    return table.assign(
+        **{name: column.infer_objects() for name, column in table.items() if column.notna().all()}
+    )

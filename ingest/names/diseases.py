@@ -169,10 +169,14 @@ class Diseases:
         heads = self._heads(nouns)
         if not heads or len(terms) > MAX_WORDS or (" and " in first and not re.search(CANCERS, heads[0])):
             return ()
+        need_company = set(EMPTY_NOUNS)
+        if heads == ["neoplasm"] and "cancer" in spelled_out(words(first)):
+            heads.append("carcinoma")
+            need_company.add("carcinoma")
         found: dict[str, frozenset[str]] = {}
         for head in heads:
             others = [word for word in terms if word != heads[0] and word != head]
-            for size in range(len(others), 0 if head in EMPTY_NOUNS else -1, -1):
+            for size in range(len(others), 0 if head in need_company else -1, -1):
                 for chosen in combinations(others, size):
                     ids = self._index.get("disease loose words", bag([head, *chosen]))
                     if len(ids) == 1 and self._is_below_root(ids[0]):

@@ -104,8 +104,10 @@ class PrivateServer:
         """Start the server unless it is running, without waiting for it to answer."""
         self.home.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with self.home.lock():
-            self.home.last_used.write_text(str(self._settings.idle_minutes * 60))
             process = self.home.process() or self._spawn()
+            with replacing(self.home.pid_file) as draft:
+                draft.write_text(str(process.pid))
+            self.home.last_used.write_text(str(self._settings.idle_minutes * 60))
             with suppress(Timeout):
                 with watchdog_lock(self.home, process.pid):
                     pass
@@ -149,7 +151,6 @@ class PrivateServer:
                 )
                 raise CircKGError(f"Neo4j did not start: {causes[-1][:500]} (logs are in {self.home.folder})")
             time.sleep(0.05)
-        self.home.last_used.touch()
 
     def _spawn(self) -> psutil.Process:
         folder = self.home.folder
@@ -168,10 +169,7 @@ class PrivateServer:
             self.home.argument,
             f"--config-dir={folder / 'conf'}",
         ]
-        process = _detach(command, folder / "console.log")
-        self.home.pid_file.write_text(str(process.pid))
-        self.home.last_used.touch()
-        return process
+        return _detach(command, folder / "console.log")
 
     def _set_password(self) -> str:
         password = secrets.token_hex(20)

@@ -1,6 +1,8 @@
 """Finding and ending the server's process. The watchdog imports this, so it stays light."""
 
+import os
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 import psutil
@@ -23,10 +25,13 @@ class ServerHome:
 
     def process(self) -> psutil.Process | None:
         """Checked by its arguments, since pids are reused and workspaces are copied."""
-        with suppress(OSError, ValueError, psutil.Error):
-            process = psutil.Process(int(self.pid_file.read_text()))
-            if self.argument in process.cmdline():
-                return process
+        recorded = self.pid_file.read_text().split() if self.pid_file.exists() else []
+        # The others are searched in case circkg was killed before it could record the pid.
+        for pid in chain(map(int, recorded), psutil.pids()):
+            with suppress(psutil.Error):
+                process = psutil.Process(pid)
+                if process.uids().real == os.getuid() and self.argument in process.cmdline():
+                    return process
         return None
 
 

@@ -23,7 +23,9 @@ def watch(home: ServerHome, server: psutil.Process) -> None:
         if not home.pid_file.exists():
             return end(server)
         # Any client counts, so a notebook or Neo4j Browser keeps the server up.
-        if any(link.status == psutil.CONN_ESTABLISHED for link in server.net_connections("tcp")):
+        states = {link.status for link in server.net_connections("tcp")}
+        is_starting = psutil.CONN_LISTEN not in states
+        if is_starting or psutil.CONN_ESTABLISHED in states:
             home.last_used.touch()
         with home.lock():
             idle_limit = float(home.last_used.read_text())
