@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO
 
-import charset_normalizer
+import chardet
 from python_calamine import CalamineError, CalamineWorkbook
 
 from circkg.core.errors import InputError
@@ -21,7 +21,7 @@ from circkg.ingest.files.unpack import is_workbook, unpacked
 HEAD_ROWS = 100
 HEAD_CHARACTERS = 2**20
 ENCODING_SAMPLE_BYTES = 2**25
-ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030"]
 SEPARATORS = "\t,;| "
 
 csv.field_size_limit(2**24)
@@ -63,15 +63,14 @@ class FileHead:
 
     def _decode(self, stream: IO[bytes]) -> None:
         sample = stream.read(ENCODING_SAMPLE_BYTES)
-        if len(sample) == ENCODING_SAMPLE_BYTES:  # end on a whole character, in UTF-16 too
-            sample = sample[: (sample.rfind(b"\n") + 2) // 2 * 2] or sample
-        match = charset_normalizer.from_bytes(
-            sample, cp_isolation=ENCODINGS, chunk_size=2**15, threshold=1, preemptive_behaviour=False
-        ).best()
-        if match is None or "\0" in str(match)[:HEAD_CHARACTERS]:
+        found = chardet.detect(sample, max_bytes=ENCODING_SAMPLE_BYTES, include_encodings=ENCODINGS)[
+            "encoding"
+        ]
+        self.encoding = "utf-8-sig" if found == "utf-8" else found or ""
+        if found:
+            self.text = io.TextIOWrapper(io.BytesIO(sample), self.encoding, "replace").read(HEAD_CHARACTERS)
+        if not found or "\0" in self.text:
             raise InputError(self.path, "is neither text nor a workbook")
-        self.encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
-        self.text = io.StringIO(str(match)[:HEAD_CHARACTERS], newline=None).read()
 
     @contextmanager
     def lines(self) -> Iterator[IO[str]]:
@@ -119,11 +118,18 @@ class FileHead:
                 if len(places) > 1:
                     rivals = " and ".join(repr(cells[place]) for place in places)
                     raise InputError(self.path, f"the columns {rivals} could each be the {name}", index + 1)
+            if not layout.has_header:  # the first rows may be the odd ones, and must not pass for a title
+                index = next(place for place, row in enumerate(grid.rows) if row is cells or _is_data(row))
             # R writes no header above its row names.
             shift = int(layout.has_header and _has_row_names(cells, grid.rows[index + 1 :]))
             chosen = {name: places[0] + shift if places else None for name, places in columns.items()}
             return Header(grid, index + layout.has_header, [""] * shift + cells, layout.has_header, chosen)
         return None
+
+
+def _is_data(cells: Sequence[str]) -> bool:
+    filled = [cell for cell in cells if cell.strip()]
+    return len(filled) > 1 and not filled[0].startswith("#") and bool(re.search(r"\d{3}", "".join(filled)))
 
 
 def _has_row_names(header: Sequence[str], below: Sequence[Sequence[str]]) -> bool:

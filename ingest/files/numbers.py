@@ -1,5 +1,6 @@
 """Numbers, as spreadsheets in any locale write them."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from circkg.core.errors import InputError
-from circkg.core.schema import INTEGER, NUMBER
+from circkg.core.schema import INTEGER, NUMBER, TEXT
 
 GROUPING_SPACES = r"['’ \x{a0}\x{202f}]"
 WITH_POINT = r"^[+-]?(\d{1,3}(,\d{3})+|\d*)(\.\d*)?([eE][+-]?\d+)?$"
@@ -27,7 +28,10 @@ def numbers(rows: pa.Table, names: Sequence[str], path: Path) -> list[pa.Chunked
 
 def integers(rows: pa.Table, name: str, path: Path) -> pa.ChunkedArray:
     """Whole numbers, in which a mark before three digits can only be grouping."""
-    digits = pc.replace_substring_regex(rows[name], rf"(?:[.,]|{GROUPING_SPACES})(\d{{3}})\b", r"\1")
+    digits = pc.utf8_normalize(rows[name], "NFKC")
+    if pc.any(pc.match_substring(digits, "e", ignore_case=True)).as_py():
+        digits = pa.chunked_array([[cell and without_exponent(cell) for cell in digits.to_pylist()]], TEXT)
+    digits = pc.replace_substring_regex(digits, rf"(?:[.,]|{GROUPING_SPACES})(\d{{3}})\b", r"\1")
     digits = pc.replace_substring_regex(digits, r"[.,]0+$", "")
     _refuse(
         rows, name, pc.invert(pc.match_substring_regex(digits, r"^\d{1,18}$")), path, "is not a whole number"
@@ -35,8 +39,20 @@ def integers(rows: pa.Table, name: str, path: Path) -> pa.ChunkedArray:
     return digits.cast(INTEGER)
 
 
+def without_exponent(cell: str) -> str:
+    """3.0000001E+07 as its digits. 3.00E+07 stays as it is, since a spreadsheet has rounded it."""
+    found = re.fullmatch(r"(\d)(?:[.,](\d*))?[eE]\+?(\d\d?)", cell)
+    if not found:
+        return cell
+    digits, size = found[1] + (found[2] or ""), int(found[3]) + 1
+    return digits[:size] if len(digits) >= size and not digits[size:].strip("0") else cell
+
+
 def _localised(rows: pa.Table, names: Sequence[str], path: Path) -> list[pa.ChunkedArray]:
-    texts = [pc.replace_substring_regex(rows[name], GROUPING_SPACES, "") for name in names]
+    texts = [
+        pc.replace_substring_regex(pc.utf8_normalize(rows[name], "NFKC"), GROUPING_SPACES, "")
+        for name in names
+    ]
 
     def misfits(pattern: str) -> list[pa.ChunkedArray]:
         fit = (pc.match_substring_regex(text, pattern) for text in texts)

@@ -19,6 +19,11 @@ def split_symbols(cell: str | None) -> list[str]:
     return [symbol.strip() for symbol in cell.split("|")] if cell else []
 
 
+def _bare(xref: str) -> str:
+    """Without Ensembl's version, or the `.0` that a data frame gives an Entrez id."""
+    return re.sub(r"\.\d+$", "", xref)
+
+
 def index_genes(index: NameIndex, genes: Iterable[dict[str, Any]]) -> None:
     genes = [gene | {"id": gene["id"].lower()} for gene in genes]
     index.add("gene name", ((gene["id"], gene["symbol"]) for gene in genes))
@@ -26,10 +31,8 @@ def index_genes(index: NameIndex, genes: Iterable[dict[str, Any]]) -> None:
         entries = ((symbol.upper(), gene["id"]) for gene in genes for symbol in split_symbols(gene[column]))
         index.add(f"gene {rule}", entries)
     index.add("gene spelling", ((squeezed(gene["symbol"]), gene["id"]) for gene in genes))
-    index.add(
-        "gene id",
-        ((gene[xref].upper(), gene["id"]) for gene in genes for xref in ("entrez", "ensembl") if gene[xref]),
-    )
+    xrefs = ((gene[column], gene["id"]) for gene in genes for column in ("entrez", "ensembl"))
+    index.add("gene id", ((_bare(xref).upper(), id_) for xref, id_ in xrefs if xref))
     index.add("gene coding", ((gene["id"], "") for gene in genes if gene["locus_type"] == PROTEIN_CODING))
     places = ((gene["id"], re.findall(r"\b(\d+|X|Y)(?=[pq]|$)", gene["location"] or "")) for gene in genes)
     index.add("gene chromosome", ((id_, f"chr{name}") for id_, names in places for name in names))
@@ -41,7 +44,7 @@ class Genes:
 
     def by_id(self, xref: str) -> Resolution | None:
         """By HGNC, Entrez or Ensembl id."""
-        xref = re.sub(r"\.\d+$", "", xref)
+        xref = _bare(xref)
         ids = (
             [xref.lower()]
             if self._index.get("gene name", xref.lower())

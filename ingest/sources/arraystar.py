@@ -15,7 +15,7 @@ PROBES = TableSource(
         )
     },
     constants={"on_array": True},
-    derive=lambda rows, head: {"locus": locus(rows["chrom"], rows["start"], rows["end"])},
+    derive=lambda rows, head: {"locus": locus(rows, head)},
 )
 
 PUBLISHER = Publisher(

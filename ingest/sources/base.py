@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from circkg.core.schema import TEXT
 from circkg.ingest.files.head import FileHead
 from circkg.ingest.files.layout import Layout
+from circkg.ingest.files.numbers import integers
 from circkg.ingest.files.table import read_rows
 from circkg.ingest.kinds import Kind
 
@@ -99,5 +100,7 @@ def listed(*texts: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.binary_join_element_wise(*texts, ";", null_handling="replace")
 
 
-def locus(chromosome: pa.ChunkedArray, start: pa.ChunkedArray, end: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.binary_join_element_wise(chromosome, pc.binary_join_element_wise(start, end, "-"), ":")
+def locus(rows: pa.Table, head: FileHead) -> pa.ChunkedArray:
+    """From the columns `chrom`, `start` and `end`."""
+    start, end = (integers(rows, name, head.path).cast(TEXT) for name in ("start", "end"))
+    return pc.binary_join_element_wise(rows["chrom"], pc.binary_join_element_wise(start, end, "-"), ":")

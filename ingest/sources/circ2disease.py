@@ -26,9 +26,8 @@ POSITIONS = {
 
 def _is_row(cells: Sequence[str]) -> object:
     build, pmid, year = (cells[place].strip() for place in (5, 19, 20)) if len(cells) > 22 else ("", "", "")
-    return (
-        re.fullmatch(r"(?i)hg\d\d|GRCh\d\d|N/A|", build) and pmid.isdigit() and re.fullmatch(r"\d{4}", year)
-    )
+    is_number = all(re.fullmatch(r"\d[\d\W]{3,}", cell) for cell in (pmid, year))
+    return is_number and re.fullmatch(r"(?i)hg\d\d|GRCh\d\d|N/A|", build)
 
 
 ASSOCIATIONS = TableSource(

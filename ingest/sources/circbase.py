@@ -18,7 +18,7 @@ JUNCTION_FLANK = 100
 
 def _locus_and_length(rows: pa.Table, head: FileHead) -> dict[str, Any]:
     return {
-        "locus": locus(rows["chrom"], rows["start"], rows["end"]),
+        "locus": locus(rows, head),
         "length": integers(rows, "length", head.path),
     }
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from circkg.core.errors import InputError
-from circkg.ingest.files.head import FileHead, Header
+from circkg.ingest.files.head import HEAD_ROWS, FileHead, Header
 from circkg.ingest.files.layout import Headed, header_key
 from circkg.ingest.files.numbers import numbers
 from circkg.ingest.files.table import read_rows
@@ -19,6 +19,7 @@ from circkg.ingest.sources.base import Publisher, Recognised, TableSource, reaso
 V1 = Headed({"id": "exo_circ_ID", "locus": "CircRNA"})
 LATER = Headed({"id": "circID"})
 NOT_SAMPLES = {"", "exocircid", "circrna", "circid", "circbaseid"}
+NUMBER_LIKE = r"[\W]*\d[\d\WeE]*"
 SPELLINGS = {"whb": "WhB", "healthy": "Healthy", "benign": "Benign", "urine": "Urine", "bile": "Bile"}
 SITE = "http://exorbase.org/data/"
 DOWNLOADED_COHORTS = ["HCC", "EVPs_in_Healthy"]
@@ -59,7 +60,14 @@ class Expression:
 
 
 def _samples(header: Header) -> list[str]:
-    return [cell.strip() for cell in header.cells if header_key(cell) not in NOT_SAMPLES]
+    """A column of remarks, in which no cell near the top is a number, is no sample."""
+    rows = header.grid.rows[header.rows_above :][:HEAD_ROWS]
+    numeric = {place for row in rows for place, cell in enumerate(row) if re.fullmatch(NUMBER_LIKE, cell)}
+    return [
+        cell.strip()
+        for place, cell in enumerate(header.cells)
+        if place in numeric and header_key(cell) not in NOT_SAMPLES
+    ]
 
 
 def _stem(sample: str) -> str:

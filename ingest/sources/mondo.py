@@ -19,7 +19,7 @@ class Matches(TableSource):
     """The files share a layout, and differ in the prefix of the ids that they map to."""
 
     def recognise(self, head: FileHead) -> Recognised | None:
-        return super().recognise(head) if head.stated(rf"Match\W+({self.table}):") else None
+        return super().recognise(head) if head.stated(rf"\b({self.table}):[CD]\d{{6}}") else None
 
 
 def _matches(vocabulary: str) -> Matches:

@@ -2,6 +2,7 @@
 
 import re
 
+from circkg.ingest.files.numbers import without_exponent
 from circkg.ingest.names.resolution import plain
 
 UNSTATED = "unstated"
@@ -19,7 +20,7 @@ def is_human(species: str) -> bool:
 
 def pmids(cell: str) -> list[int] | None:
     """The PMIDs in a cell, or None where it holds anything else, such as a DOI."""
-    cell = plain(cell)
+    cell = without_exponent(plain(cell))
     if re.fullmatch(r"\d{1,3}([,.' ]\d{3}){1,2}", cell):
         return [int(re.sub(r"\D", "", cell))]
     pieces = re.split(r"[|;,]|(?<=\d)(?: and | +|/+(?=\d))", re.sub(r"(?<=\d),00?$", "", cell))

@@ -176,10 +176,10 @@ def test_bindings_keep_the_best_score_of_a_pair(tmp_path):
 
 
 def test_exorbase_joins_through_hg38_in_either_release(tmp_path):
-    v1 = tsv("""exo_circ_ID | CircRNA | hcc1 | hcc2
-        NA | chr1:1050-2050:+ | 1 | 0
-        NA | chr1:1050-2050:+ | 3 | 0
-        NA | chr1:1000-2000:+ | 2 | 2""")
+    v1 = tsv("""exo_circ_ID | CircRNA | hcc1 | hcc2 | remark
+        NA | chr1:1050-2050:+ | 1 | 0 | checked
+        NA | chr1:1050-2050:+ | 3 | 0 | twice
+        NA | chr1:1000-2000:+ | 2 | 2 | NA""")
     later = {
         "EVPs_in_Healthy_circRNAs.txt": tsv("circID | H1\nexo_circ_1 | 5\nexo_circ_2 | 6\nexo_circ_3 | 7"),
         "anno.csv": "circID,circBase ID,Genomic position,Strand\nexo_circ_1,NA,chr1:1051-2050,+\nexo_circ_2,NA,chr1:1001-2000,+\n",
@@ -271,7 +271,14 @@ def test_the_ledger_notices_a_lost_row(synthetic):
     [
         *(
             (cell, [12345678])
-            for cell in ("12345678", "12345678.0", "12,345,678", "PMID: 12345678", "12345678,00")
+            for cell in (
+                "12345678",
+                "12345678.0",
+                "12,345,678",
+                "PMID: 12345678",
+                "12345678,00",
+                "1.2345678E+07",
+            )
         ),
         ("https://pubmed.ncbi.nlm.nih.gov/12345678/", [12345678]),
         *((f"12345678{mark}23456789", [12345678, 23456789]) for mark in ("|", "; ", ",", " and ")),

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from circkg import InputError
 from circkg.ingest.files import table
 from circkg.ingest.files.head import FileHead
-from circkg.ingest.files.layout import Headed
+from circkg.ingest.files.layout import Headed, Headerless
 from circkg.ingest.files.numbers import integers, numbers
 
 LAYOUT = Headed({"name": "circRNA name", "disease": "disease"}, {"pmid": "PMID"})
@@ -87,6 +87,18 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, form):
     assert cells(read(tmp_path, FORMS[form])) == EXPECTED
+
+
+@pytest.mark.parametrize("name", ["Bië Dérü-Vaçtéfä", "传疵肺疽", "Naë Gösü-Liçnîfî", "é"])
+def test_utf_8_is_never_taken_for_another_encoding(tmp_path, name):
+    assert read(tmp_path, text([ROWS[0], ["circA", name, "1"]]))[0]["disease"] == name
+
+
+def test_an_odd_first_row_of_a_file_with_no_header_is_kept(tmp_path):
+    path = tmp_path / "file"
+    path.write_text("Saved in 2020\ncirc100\tN/A\ncirc200\t7\n")
+    layout = Headerless({"name": 0}, lambda cells: cells[-1].isdigit())
+    assert next(table.read_rows(FileHead(path), layout))["name"].to_pylist() == ["circ100", "circ200"]
 
 
 def test_rows_are_numbered_as_a_spreadsheet_shows_them(tmp_path):
@@ -164,6 +176,12 @@ def test_numbers_in_any_locale(texts):
 def test_a_doubtful_number_is_refused_with_its_row(texts, message):
     with pytest.raises(InputError, match=f"row 3: .*{message}"):
         numbers(column(*texts), ["x"], "f")
+
+
+def test_an_exponent_is_read_only_where_no_digit_was_lost():
+    assert integers(column("1.470E+03", "１２"), "x", "f").to_pylist() == [1470, 12]
+    with pytest.raises(InputError, match="not a whole number"):
+        integers(column("3.00E+07"), "x", "f")
 
 
 def test_whole_numbers():
