@@ -19,7 +19,6 @@ def watchdog_lock(home: ServerHome, pid: int) -> FileLock:
 
 def watch(home: ServerHome, server: psutil.Process) -> None:
     while is_alive(server):
-        time.sleep(POLL_SECONDS)
         if not home.pid_file.exists():
             return end(server)
         # Any client counts, so a notebook or Neo4j Browser keeps the server up.
@@ -31,6 +30,8 @@ def watch(home: ServerHome, server: psutil.Process) -> None:
             idle_limit = float(home.last_used.read_text())
             if idle_limit and time.time() - home.last_used.stat().st_mtime > idle_limit:
                 end(server)
+        # Last, so that nothing is written in the folder of a server that was stopped meanwhile.
+        time.sleep(POLL_SECONDS)
     return None
 
 
