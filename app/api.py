@@ -65,10 +65,14 @@ class CircKG:
         from circkg.ingest.intake import Options
         from circkg.ingestion import ingest
 
-        folder = None if data is None else Path(data).expanduser()
         paths = [Path(file).expanduser() for file in files]
         return ingest(
-            self.workspace, folder, paths, Options(name, columns or {}, sheet), _several(remove), download
+            self.workspace,
+            _path(data),
+            paths,
+            Options(name, columns or {}, sheet),
+            _several(remove),
+            download,
         )
 
     def train(
@@ -80,6 +84,48 @@ class CircKG:
         settings = self.workspace.settings.train
         seed = settings.seed if seed is None else seed
         return train(self.workspace, _several(model) or settings.models, seed, device or settings.device)
+
+    def evaluate(
+        self,
+        protocol: str = "time",
+        model: str | Iterable[str] = (),
+        *,
+        cutoff: int | None = None,
+        folds: int | None = None,
+        dataset: AnyPath | None = None,
+        columns: Mapping[str, str] | None = None,
+        sheet: str | None = None,
+        scores: AnyPath | None = None,
+        snapshot: AnyPath | None = None,
+        output: AnyPath | None = None,
+        jobs: int | None = None,
+        cluster: str | None = None,
+        seed: int | None = None,
+        device: str | None = None,
+    ) -> pd.DataFrame:
+        """A row for each model and direction. `attrs` holds `facts`, the `folder` and all `metrics`."""
+        from circkg.core.snapshot import Snapshot
+        from circkg.evaluating import Plan, check_plan, evaluate
+        from circkg.ingest.intake import Options
+
+        settings = self.workspace.settings.train
+        plan = Plan(
+            protocol=protocol,
+            models=_several(model) or ([] if scores else settings.models),
+            seed=settings.seed if seed is None else seed,
+            device=device or settings.device,
+            cutoff=cutoff,
+            folds=folds,
+            dataset=_path(dataset),
+            reading=Options(None, columns or {}, sheet),
+            scores=_path(scores),
+            output=_path(output),
+            jobs=jobs,
+            cluster=cluster,
+        )
+        check_plan(plan)
+        saved = _path(snapshot)
+        return evaluate(self.workspace, Snapshot.load(saved) if saved else self.snapshot(), plan)
 
     def predict(
         self,
@@ -131,6 +177,10 @@ class CircKG:
         if self.workspace.other_server:
             raise CircKGError("NEO4J_URI is set, so circkg uses that server and starts none.")
         return pd.DataFrame({"state": ["running"], "uri": [address.uri]})
+
+
+def _path(given: AnyPath | None) -> Path | None:
+    return None if given is None else Path(given).expanduser()
 
 
 def _several(values: str | Iterable[str]) -> list[str]:

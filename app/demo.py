@@ -4,6 +4,7 @@ from pathlib import Path
 
 from circkg.core.errors import InputError
 from circkg.core.storage import remove
+from circkg.synthetic.leaks import with_leaks
 from circkg.synthetic.release import write_release
 from circkg.synthetic.world import Size, make_world
 from circkg.workspace import Workspace
@@ -18,7 +19,7 @@ def prepare_demo(home: Path, size: float, seed: int) -> tuple[Path, str]:
     settings, release = home / "circkg.toml", home / "synthetic-release"
     if any(home.glob("*")) and not (settings.exists() and settings.read_text("utf-8").startswith(SETTINGS)):
         raise InputError(home, "is not the demo's folder, and is not empty; choose another --home")
-    world = make_world(Size.scaled(size), seed)
+    world = with_leaks(make_world(Size.scaled(size), seed), seed)
     if not settings.exists():
         home.mkdir(parents=True, exist_ok=True)
         settings.write_text(SETTINGS, "utf-8")

@@ -53,13 +53,13 @@ class Ingested:
     def index_path(self) -> Path:
         return self.workspace.folder("names") / f"{self.inputs}.sqlite"
 
-    def resolver(self) -> Resolver:
+    def resolver(self, index: NameIndex | None = None) -> Resolver:
         """It follows the override file as it is now, even if the graph does not yet."""
         if not self.inputs:
             raise CircKGError(
                 f"Nothing is loaded in {self.workspace.home}. Start with `circkg run` or `circkg demo`."
             )
-        resolver = Resolver(NameIndex(self.index_path))
+        resolver = Resolver(index or NameIndex(self.index_path))
         resolver.follow(list(read_overrides(overrides_file(self.workspace.home))))
         return resolver
 

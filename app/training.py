@@ -12,7 +12,7 @@ from circkg.core.progress import log, step
 from circkg.core.run import Run, run_id
 from circkg.core.snapshot import Snapshot
 from circkg.kg.publish import MAX_EDGES
-from circkg.models.registry import check_model, make_model, model_settings
+from circkg.models.registry import check_model, check_seed, make_model, model_settings
 from circkg.ranking import edges_to_publish
 from circkg.runs import Runs, SavedRun
 from circkg.workspace import Workspace
@@ -20,8 +20,7 @@ from circkg.workspace import Workspace
 
 def train(workspace: Workspace, models: Sequence[str], seed: int, device: str) -> pd.DataFrame:
     models = [check_model(model) for model in dict.fromkeys(models)]
-    if not 0 <= seed < 2**32:
-        raise CircKGError(f"The seed must be from 0 to {2**32 - 1}.")
+    check_seed(seed)
     runs, depths, rows = Runs(workspace), workspace.settings.train, []
     with workspace.writing(), workspace.graph() as graph:
         graph.check_writable()

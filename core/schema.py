@@ -11,6 +11,8 @@ TEXTS, INTEGERS, NUMBERS = pa.list_(TEXT), pa.list_(INTEGER), pa.list_(NUMBER)
 NODE_ID = pa.dictionary(pa.int32(), TEXT)
 
 LOCAL_PREFIX = "local:"
+# The `source` of an edge that follows from a node's own name.
+BY_NAME = "name"
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +58,15 @@ class Relation:
 
 CIRCRNA = NodeType(
     "CircRNA",
-    {"catalogue": FLAG, "hg19": TEXT, "hg38": TEXT, "length": INTEGER, "annotation": TEXTS, "junction": TEXT},
+    {
+        "catalogue": FLAG,
+        "on_array": FLAG,
+        "hg19": TEXT,
+        "hg38": TEXT,
+        "length": INTEGER,
+        "annotation": TEXTS,
+        "junction": TEXT,
+    },
     indexed=("name", "hg19", "hg38"),
 )
 DISEASE = NodeType("Disease", {"tree_numbers": TEXTS})
@@ -128,3 +138,4 @@ TABLE_TYPES: tuple[TableType, ...] = (*NODE_TYPES, *RELATIONS)
 
 # Sponge edges come from the same papers as the labels, so no model may see them.
 MODEL_RELATIONS = tuple(relation for relation in RELATIONS if relation not in (SPONGES, TARGETS))
+CLAIM_RELATIONS = [relation for relation in MODEL_RELATIONS if relation.has_claims]

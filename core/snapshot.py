@@ -23,6 +23,7 @@ from circkg.core.schema import (
     BINDS,
     CIRCRNA,
     CIRCRNA_DISEASE,
+    CLAIM_RELATIONS,
     DISEASE,
     IS_A,
     MODEL_RELATIONS,
@@ -79,6 +80,12 @@ class Snapshot:
         matrix.data[:] = 1
         return matrix
 
+    def pairs(self) -> pd.DataFrame:
+        """The circRNA-disease claims by id: `circrna`, `disease` and `pmid`."""
+        claims = self.edges(CIRCRNA_DISEASE)
+        ends = {"circrna": self.ids(CIRCRNA)[claims["row"]], "disease": self.ids(DISEASE)[claims["column"]]}
+        return pd.DataFrame({**ends, "pmid": claims["pmid"]})
+
     def known(self) -> csr_array:
         """circRNA x disease pairs that are no news: reported for the disease or for a subtype."""
         return known_pairs(self.matrix(CIRCRNA_DISEASE), self.matrix(IS_A))
@@ -109,7 +116,7 @@ class Snapshot:
 
     def before(self, pmid: int) -> Snapshot:
         """Without the claims of this paper and later ones, in every source. Undated claims stay."""
-        return self._keeping(pc.field("pmid") < pmid, _CLAIM_RELATIONS)
+        return self.keeping(pc.field("pmid") < pmid, CLAIM_RELATIONS)
 
     def without(
         self,
@@ -125,29 +132,40 @@ class Snapshot:
             hidden = pair_keys(self.locate(CIRCRNA, circrnas), self.locate(DISEASE, diseases))
             claims = self.tables[CIRCRNA_DISEASE.name]
             held = pair_keys(claims["row"].to_numpy(), claims["column"].to_numpy())
-            view = view._keeping(~np.isin(held, hidden), [CIRCRNA_DISEASE])
+            view = view.keeping(~np.isin(held, hidden), [CIRCRNA_DISEASE])
         if len(papers):
-            view = view._keeping(~pc.field("pmid").isin(list(papers)), _CLAIM_RELATIONS)
+            view = view.keeping(~pc.field("pmid").isin(list(papers)), CLAIM_RELATIONS)
         if len(sources):
             sourced = [relation for relation in MODEL_RELATIONS if relation is not BINDS]
-            view = view._keeping(~pc.field("source").isin(list(sources)), sourced)
+            view = view.keeping(~pc.field("source").isin(list(sources)), sourced)
         if "circbank" in sources:
-            view = view._keeping(pc.scalar(False), [BINDS])
+            view = view.keeping(pc.scalar(False), [BINDS])
         return view
+
+    def keeping(self, wanted: pc.Expression | NDArray[np.bool_], relations: list[Relation]) -> Snapshot:
+        """With only the wanted lines of these relations."""
+        kept = {relation.name: self.tables[relation.name].filter(wanted) for relation in relations}
+        return replace(self, tables={**self.tables, **kept})
+
+    def with_table(self, kind: TableType, table: pa.Table) -> Snapshot:
+        return replace(self, tables={**self.tables, kind.name: table})
+
+    def with_rows(self, kind: TableType, rows: pd.DataFrame) -> Snapshot:
+        """With more nodes or lines, after those that it has. A column that `rows` lacks is null."""
+        held = self.tables[kind.name]
+        added = pa.Table.from_pandas(
+            rows.reindex(columns=held.column_names).astype(object), held.schema, False
+        )
+        return self.with_table(kind, pa.concat_tables([held, added.replace_schema_metadata()]))
 
     def with_circrnas(self, loci: pd.DataFrame) -> Snapshot:
         """With more circRNAs, outside the catalogue. `loci` has `id` and any `CircRNA` properties."""
         taken = loci["id"][loci["id"].isin(self.ids(CIRCRNA)) | loci["id"].duplicated()]
         if len(taken):
             raise CircKGError(f"The circRNA id {taken.iloc[0]} is already in use.")
-        rows = [
-            {"name": row["id"], "aliases": [], **row, "catalogue": False} for row in loci.to_dict("records")
-        ]
-        added = pa.Table.from_pandas(
-            pd.DataFrame(rows, columns=CIRCRNA.schema.names, dtype=object), CIRCRNA.schema
-        )
-        circrnas = pa.concat_tables([self.tables[CIRCRNA.name], added.replace_schema_metadata()])
-        return replace(self, tables={**self.tables, CIRCRNA.name: circrnas})
+        defaults = {"name": loci["id"], "aliases": [[]] * len(loci), "on_array": False}
+        missing = {name: value for name, value in defaults.items() if name not in loci}
+        return self.with_rows(CIRCRNA, loci.assign(**missing, catalogue=False))
 
     def save(self, folder: Path) -> None:
         """Write a new folder of Arrow files."""
@@ -166,13 +184,6 @@ class Snapshot:
     @cached_property
     def _ids(self) -> dict[str, pd.Index]:
         return {kind.name: pd.Index(self.tables[kind.name]["id"].to_pandas()) for kind in NODE_TYPES}
-
-    def _keeping(self, wanted: pc.Expression | NDArray[np.bool_], relations: list[Relation]) -> Snapshot:
-        kept = {relation.name: self.tables[relation.name].filter(wanted) for relation in relations}
-        return replace(self, tables={**self.tables, **kept})
-
-
-_CLAIM_RELATIONS = [relation for relation in MODEL_RELATIONS if relation.has_claims]
 
 
 def _lines(relation: Relation, edges: pa.Table, nodes: Mapping[str, pa.Table]) -> pa.Table:

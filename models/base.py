@@ -41,6 +41,10 @@ class Model(Protocol):
     device: str
     learned: Learned
 
+    @property
+    def threshold(self) -> float | None:
+        """The score above which the model calls a pair associated, where it has such a score."""
+
     def fit(self, data: Snapshot, examples: LabelledPairs | None = None) -> None:
         """Learn from `examples`, or else from the snapshot's pairs and negatives of the model's own choice."""
 

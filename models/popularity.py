@@ -14,6 +14,8 @@ from circkg.models.base import LabelledPairs, Learned, ModelSettings, Scores
 class Popularity:
     """It has nothing to learn: the degrees are those of the snapshot that it scores."""
 
+    threshold = None
+
     def __init__(self, settings: ModelSettings, seed: int, device: str) -> None:
         self.device, self.learned = "cpu", Learned()
 

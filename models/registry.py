@@ -6,10 +6,14 @@ from typing import Any
 
 from circkg.core.errors import CircKGError
 from circkg.models.base import Model, ModelSettings
+from circkg.models.katz import KatzSettings
+from circkg.models.neae.settings import NeaeSettings
 from circkg.models.saaed.settings import SaaedSettings
 
 MODELS: dict[str, tuple[type[ModelSettings], str]] = {
     "saaed": (SaaedSettings, "circkg.models.saaed.model:Saaed"),
+    "neae": (NeaeSettings, "circkg.models.neae.model:Neae"),
+    "katz": (KatzSettings, "circkg.models.katz:Katz"),
     "popularity": (ModelSettings, "circkg.models.popularity:Popularity"),
 }
 DEFAULT_MODEL = "saaed"
@@ -20,6 +24,11 @@ def check_model(name: str) -> str:
     if name not in MODELS:
         raise CircKGError(f"There is no model {name!r}. The models are {', '.join(MODELS)}.")
     return name
+
+
+def check_seed(seed: int) -> None:
+    if not 0 <= seed < 2**32:
+        raise CircKGError(f"The seed must be from 0 to {2**32 - 1}.")
 
 
 def model_settings(name: str, given: Mapping[str, Any]) -> ModelSettings:

@@ -5,6 +5,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from circkg.core.columns import pair_keys
+
 
 def distinct_rows(matrix: csr_array) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """One row of each kind, and for every row which of those it equals. Rows are compared by a 64-bit hash."""
@@ -21,3 +23,14 @@ def with_columns(matrix: csr_array, held: pd.Index, wanted: pd.Index) -> csr_arr
         (np.ones(len(target), np.float32), (source[target], target)), shape=(len(held), len(wanted))
     )
     return matrix @ picker
+
+
+def unreported_pairs(
+    rows: NDArray, columns: NDArray, reported: tuple[NDArray, ...], count: int, random: np.random.Generator
+) -> tuple[NDArray, NDArray]:
+    """Distinct cells of rows x columns that are not `reported`, drawn uniformly; fewer where there are no more."""
+    size = len(rows) * len(columns)
+    cells = random.choice(size, min(size, count + len(reported[0])), replace=False)
+    drawn = rows[cells // len(columns)], columns[cells % len(columns)]
+    kept = np.flatnonzero(~np.isin(pair_keys(*drawn), pair_keys(*reported)))[:count]
+    return drawn[0][kept], drawn[1][kept]

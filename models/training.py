@@ -1,5 +1,6 @@
 """What the torch models share: the device, the seed, and the rule for when to stop."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
@@ -12,6 +13,8 @@ from circkg.core.errors import CircKGError
 from circkg.core.progress import step
 
 PATIENCE = 10
+# torch has one generator to a process, and a Dask worker fits on several threads.
+_GENERATOR = threading.RLock()
 
 
 def choose_device(wanted: str) -> str:
@@ -23,7 +26,7 @@ def choose_device(wanted: str) -> str:
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Weights are drawn on the CPU, so every device starts alike; the caller's generator is left as it was."""
-    with torch.random.fork_rng(devices=[]):
+    with _GENERATOR, torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
         yield
 

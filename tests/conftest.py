@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 from circkg import CircKG
 from circkg.kg.connection import Connection
 from circkg.kg.server.private import PrivateServer, ServerSettings
+from circkg.synthetic.leaks import with_leaks
 from circkg.synthetic.release import write_release
 from circkg.synthetic.world import Size, make_world
 from circkg.workspace import cache_folder
@@ -35,7 +36,7 @@ def _own_environment(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def world():
-    return make_world(Size.scaled(0.004))
+    return with_leaks(make_world(Size.scaled(0.004)))
 
 
 @pytest.fixture(scope="session")
@@ -48,6 +49,11 @@ def release(world, tmp_path_factory):
 @pytest.fixture(scope="session")
 def synthetic(release, tmp_path_factory):
     return Built.of_folder(tmp_path_factory.mktemp("synthetic"), release)
+
+
+@pytest.fixture(scope="session")
+def data(synthetic):
+    return synthetic.snapshot()
 
 
 @pytest.fixture(scope="session")

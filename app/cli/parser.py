@@ -5,6 +5,7 @@ import json
 import re
 from argparse import SUPPRESS, ArgumentParser
 
+PROTOCOLS = ("time", "new-circrna", "new-disease", "balanced", "published")
 FORMATS = ("table", "tsv", "csv", "json")
 
 
@@ -45,6 +46,15 @@ def make_parser() -> ArgumentParser:
     fitting = ArgumentParser(add_help=False, argument_default=SUPPRESS)
     fitting.add_argument("--device", choices=("auto", "cpu", "cuda"), help="where to fit (default: auto)")
     fitting.add_argument("--seed", type=int, metavar="N", help="the random seed (default: 0)")
+    reading = ArgumentParser(add_help=False, argument_default=SUPPRESS)
+    reading.add_argument(
+        "--columns",
+        type=column_names,
+        action="extend",
+        metavar="FIELD=HEADER,…",
+        help="your table's headers for circrna, disease, pmid, direction, species, synonyms, locus, gene",
+    )
+    reading.add_argument("--sheet", help="the sheet to read, where a workbook has several tables")
 
     parser = ArgumentParser(
         "circkg",
@@ -66,21 +76,13 @@ def make_parser() -> ArgumentParser:
     run = command("run", "Download (or read a folder), ingest, train and publish", fitting)
     run.add_argument("--data", metavar="DIR", help="read the sources from this folder instead of downloading")
 
-    ingest = command("ingest", "Bring the graph up to date with these files; other parts stay")
+    ingest = command("ingest", "Bring the graph up to date with these files; other parts stay", reading)
     ingest.add_argument(
         "files", nargs="*", default=[], metavar="FILE", help="a source's file, or your own evidence"
     )
     ingest.add_argument("--data", metavar="DIR", help="every source file under this folder")
     ingest.add_argument("--download", action="store_true", help="fetch what the publishers offer openly")
     ingest.add_argument("--name", help="the source name of your own table (default: the file's)")
-    ingest.add_argument(
-        "--columns",
-        type=column_names,
-        action="extend",
-        metavar="FIELD=HEADER,…",
-        help="your table's headers for circrna, disease, pmid, direction, species, synonyms, locus, gene",
-    )
-    ingest.add_argument("--sheet", help="the sheet to read, where a workbook has several tables")
     ingest.add_argument("--remove", action="append", metavar="SOURCE", help="retract a source or one part")
 
     train = command(
@@ -89,6 +91,24 @@ def make_parser() -> ArgumentParser:
     train.add_argument(
         "--model", action="extend", nargs="+", metavar="NAME", help="default: those in the settings"
     )
+
+    evaluate = command("evaluate", "Grade models on held-out pairs, beside popularity", fitting, reading)
+    evaluate.add_argument("--protocol", choices=PROTOCOLS, help="how pairs are held out (default: time)")
+    evaluate.add_argument(
+        "--model", action="extend", nargs="+", metavar="NAME", help="default: those in the settings"
+    )
+    evaluate.add_argument(
+        "--cutoff", type=int, metavar="PMID", help="for time: the first paper to hide (default: 32000000)"
+    )
+    evaluate.add_argument("--folds", type=int, metavar="N", help="for the other protocols (default: 5)")
+    evaluate.add_argument("--dataset", metavar="FILE", help="take the circRNA-disease pairs from this file")
+    evaluate.add_argument("--scores", metavar="FILE", help="grade a table of circrna, disease and score")
+    evaluate.add_argument("--snapshot", metavar="DIR", help="a saved snapshot, in place of Neo4j")
+    evaluate.add_argument(
+        "--output", metavar="DIR", help="for the report and the splits (default: in the workspace)"
+    )
+    evaluate.add_argument("--jobs", type=int, metavar="N", help="folds at once (default: one to a core)")
+    evaluate.add_argument("--cluster", metavar="ADDRESS", help="run the folds through this Dask scheduler")
 
     predict = command("predict", "Rank a disease's circRNAs or a circRNA's diseases, or score one pair")
     predict.add_argument("--disease", metavar="NAME")

@@ -5,7 +5,7 @@ import sys
 
 import pandas as pd
 
-from circkg.render import render
+from circkg.render import printable, render
 
 
 def report(command: str, result: pd.DataFrame, form: str) -> None:
@@ -23,6 +23,15 @@ def report(command: str, result: pd.DataFrame, form: str) -> None:
     sys.stdout.write(render(result, form))
     if command == "ingest":
         aside.write("\n" + table("changes", "Nothing changed in the graph."))
+    if command == "evaluate":
+        metrics = pd.DataFrame(details["metrics"])
+        shown = ["subset", "model", "direction", "pairs", "auc", "mrr", "hits_at_100", "median_rank"]
+        if form == "table":
+            aside.write("\n" + render(metrics.loc[metrics["subset"] != "all", shown].round(4), form))
+        aside.write(
+            "\n" + "".join(f"{name}: {printable(str(value))}\n" for name, value in details["facts"].items())
+        )
+        aside.write(f"The report, with intervals and plots, is {details['folder']}/report.html\n")
     if command == "status":
         aside.write(f"\nWorkspace: {details['workspace']}\nGraph: {details['graph']}\n\n")
         aside.write(table("runs", "No model has been trained."))

@@ -54,7 +54,9 @@ def _circr2disease(world: World, folder: Path) -> None:
     # Papers name a circRNA by id or by probe, and a disease by heading or by entry term.
     by_probe = _on_array(circrnas) & (number % 2 == 0)
     shared = {
-        "circRNA Name": circrnas["id"].mask(by_probe, _probes(circrnas)),
+        "circRNA Name": circrnas["id"]
+        .mask(by_probe, _probes(circrnas))
+        .mask(reports["alias"].to_numpy(), circrnas["circbank"]),
         "Disease Name": diseases["name"].mask(number % 3 == 0, diseases["term"].str.lower()),
         "Species": "Human",
     }
@@ -132,11 +134,19 @@ def _hmdd(world: World, folder: Path) -> None:
 
 
 def _lncrnadisease(world: World, folder: Path) -> None:
-    links = world.lncrna_links
-    lncrnas, diseases = ends(links, world.lncrnas, world.diseases)
+    # Some of its rows are circRNA-disease labels.
+    reports = world.reports.iloc[::50]
+    links = pd.concat(
+        [world.lncrna_links, reports.assign(left=reports["left"] + len(world.lncrnas))], ignore_index=True
+    )
+    named = [
+        world.lncrnas.assign(category="lncRNA"),
+        world.circrnas.assign(name=world.circrnas["id"], category="circRNA"),
+    ]
+    lncrnas, diseases = ends(links, pd.concat(named)[["name", "category"]], world.diseases)
     columns = {
         "ncRNA Symbol": lncrnas["name"],
-        "ncRNA Category": "lncRNA",
+        "ncRNA Category": lncrnas["category"],
         "Species": "Homo sapiens",
         "Disease Name": diseases["name"],
         "Dysfunction Pattern": np.where(
@@ -151,7 +161,14 @@ def _ctd(world: World, folder: Path) -> None:
     # CTD's curated genes are a few of DisGeNET's pairs, as in the real releases.
     tables = (
         ("chemicals", world.drug_links, world.drugs, "ChemicalName", "ChemicalID", "id"),
-        ("genes", world.gene_links.iloc[::30], world.genes, "GeneSymbol", "GeneID", "entrez"),
+        (
+            "genes",
+            pd.concat([world.gene_links.iloc[::30], world.echoes], ignore_index=True),
+            world.genes,
+            "GeneSymbol",
+            "GeneID",
+            "entrez",
+        ),
     )
     for table, links, entities, name_header, id_header, id_column in tables:
         subjects, diseases = ends(links, entities, world.diseases)

@@ -14,7 +14,7 @@ from circkg.core.columns import pair_keys
 from circkg.core.errors import CircKGError
 
 MODULES = 8
-FIRST_PMID = 900_000_001
+FIRST_PMID, PAPERS = 900_000_001, 100_000
 MAX_SCALE = 10
 CHROMOSOMES = 4
 # The synthetic chain moves every base this far from hg19 to hg38.
@@ -71,6 +71,8 @@ class World:
     mirna_links: pd.DataFrame
     lncrna_links: pd.DataFrame
     drug_links: pd.DataFrame
+    # Gene links that only repeat what a report's paper says.
+    echoes: pd.DataFrame
     # Reads per million, for each cohort: circRNAs' positions x samples.
     expression: dict[str, pd.DataFrame]
 
@@ -114,7 +116,7 @@ def make_world(size: Size, seed: int = 0) -> World:
 
     def claims(left: pd.DataFrame, right: pd.DataFrame, count: int) -> pd.DataFrame:
         links = _links(random, left, right, count, 0.9)
-        papers = FIRST_PMID + random.integers(100_000, size=len(links))
+        papers = FIRST_PMID + random.integers(PAPERS, size=len(links))
         return links.assign(pmid=papers, up=random.random(len(links)) < 0.6)
 
     def cohort(name: str, samples: int) -> pd.DataFrame:
@@ -123,6 +125,7 @@ def make_world(size: Size, seed: int = 0) -> World:
         values[:, 1:] *= random.random((len(detected), samples - 1)) < 0.6
         return pd.DataFrame(values, detected, [f"{name}{n + 1}" for n in range(samples)])
 
+    reports = claims(studied, common, size.reports).assign(alias=False)
     return World(
         circrnas=circrnas,
         diseases=diseases,
@@ -130,7 +133,8 @@ def make_world(size: Size, seed: int = 0) -> World:
         lncrnas=lncrnas,
         mirnas=mirnas,
         drugs=drugs,
-        reports=claims(studied, common, size.reports),
+        reports=reports,
+        echoes=reports[:0],
         bindings=bindings.assign(score=140 + random.geometric(0.02, len(bindings)).astype(np.int32)),
         gene_links=claims(genes, diseases, size.gene_links),
         mirna_links=claims(mirnas, diseases, size.mirna_links),

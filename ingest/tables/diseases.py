@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from circkg.core.schema import DISEASE, IS_A
+from circkg.core.schema import BY_NAME, DISEASE, IS_A
 from circkg.ingest.kinds import Kind
 from circkg.ingest.names.diseases import index_diseases, mesh_id
 from circkg.ingest.tables.draft import Draft, records
-from circkg.ingest.tables.mentions import BY_NAME
 
 
 def add_vocabulary(draft: Draft) -> None:

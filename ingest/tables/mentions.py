@@ -1,13 +1,11 @@
 """Resolving a name in a row, and giving the draft the node that it stands for."""
 
-from circkg.core.schema import CIRCRNA, DISEASE, DRUG, GENE, MATURES_TO, MIRNA
+from circkg.core.schema import BY_NAME, CIRCRNA, DISEASE, DRUG, GENE, MATURES_TO, MIRNA
 from circkg.ingest.names.circrnas import Mention, split_names
 from circkg.ingest.names.diseases import mesh_id
 from circkg.ingest.names.mirnas import Form, mirna_key
 from circkg.ingest.names.resolution import Resolution, among, local_id, plain, squeezed
 from circkg.ingest.tables.draft import Draft
-
-BY_NAME = "name"
 
 
 def circrna(draft: Draft, *cells: str) -> Resolution:

@@ -46,6 +46,8 @@ def association_rows(data: Snapshot, kind: NodeType) -> tuple[csr_array, pd.Inde
 
 
 class Saaed:
+    threshold = 0.0
+
     def __init__(self, settings: SaaedSettings, seed: int, device: str) -> None:
         self.settings, self.seed, self.device = settings, seed, choose_device(device)
         self.learned = Learned()

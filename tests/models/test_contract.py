@@ -4,16 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from leaks import HONEST_PROTOCOLS, QUICK, leaks
 
 from circkg import CircKGError
 from circkg.core.schema import CIRCRNA, DISEASE
+from circkg.models.evaluation.evaluator import maker
 from circkg.models.registry import MODELS, make_model
 from circkg.models.saved import load_learned, save_learned
-
-
-@pytest.fixture(scope="module")
-def data(synthetic):
-    return synthetic.snapshot()
 
 
 @pytest.fixture(scope="module", params=MODELS)
@@ -74,6 +71,11 @@ def test_it_fits_with_no_side_information(name, data):
 def test_an_unknown_id_is_an_error(model, data):
     with pytest.raises(CircKGError, match="no CircRNA with the id absent"):
         model.score(data, pd.Index(["absent"]), data.studied_diseases)
+
+
+@pytest.mark.parametrize("protocol", HONEST_PROTOCOLS)
+def test_what_is_held_out_changes_no_score(name, data, protocol):
+    assert not leaks(data, protocol, lambda _: maker(name, QUICK.get(name), device="cpu"))
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")

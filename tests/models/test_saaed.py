@@ -15,11 +15,6 @@ from circkg.models.saaed.siamese import PseudoSiamese
 from circkg.models.sparse import distinct_rows
 
 
-@pytest.fixture(scope="module")
-def data(synthetic):
-    return synthetic.snapshot()
-
-
 def held_out_auc(data, seed):
     """Negatives pair the held-out circRNAs with each other's diseases, so popularity alone scores a half."""
     rows, columns = data.matrix(CIRCRNA_DISEASE).nonzero()

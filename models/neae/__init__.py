@@ -1,0 +1,1 @@
+"""iCircDA-NEAE (PLOS Computational Biology, 2023)."""
