@@ -59,7 +59,9 @@ def apply(connection: Connection, new: Build, workspace: str) -> Changes:
     differences: dict[TableType, Difference] = {}
     for kind in pending:
         stored = new.store.path(trusted.pop(kind.name)[0]) if kind.name in trusted else None
-        old = read_table(stored) if stored and stored.exists() else exporter.table(kind, held[kind.name])
+        old = read_table(stored) if stored and stored.exists() else None
+        if old is None or old.column_names != kind.schema.names:
+            old = exporter.table(kind, held[kind.name])
         differences[kind] = difference(kind, old, new.table(kind))
         if isinstance(kind, NodeType) and held[kind.name] > len(old):
             _refuse_users_nodes(connection, kind, differences[kind].added)

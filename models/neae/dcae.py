@@ -1,6 +1,8 @@
-"""The dynamic convolutional autoencoder. A pair enters as two channels, its circRNA and its disease.
+"""The dynamic convolutional autoencoder. There is one for each half of a pair's descriptor.
 
 π(x) = softmax(F2(ReLU(F1(mean of x over positions))) / τ),   y = sigmoid((Σ π_k W_k) * x + Σ π_k b_k)
+
+A vector is folded into four channels, since with one the attention would see a single number.
 """
 
 from collections.abc import Iterator
@@ -11,9 +13,11 @@ from torch import Tensor, nn
 from circkg.models.neae.settings import NeaeSettings
 from circkg.models.training import minimise, perceptron
 
-SPAN = 3
+SPAN, FOLDS = 3, 4
+# A vector is folded, and then halved twice.
+LENGTH_STEP = FOLDS * 4
 FIRST_TEMPERATURE, COOLING_EPOCHS = 30, 10
-PAIRS_A_STEP = 64
+ROWS_A_STEP = 128
 
 
 class DynamicConvolution(nn.Module):
@@ -37,18 +41,22 @@ class Autoencoder(nn.Module):
     def __init__(self, length: int, settings: NeaeSettings) -> None:
         super().__init__()
         channels, kernels = settings.channels, settings.kernels if settings.autoencoder == "dynamic" else 1
-        self.layers = nn.ModuleList(DynamicConvolution(inputs, channels, kernels) for inputs in (2, channels))
-        self.hidden = nn.Linear(length // 4 * channels, settings.code)
+        self.layers = nn.ModuleList(
+            DynamicConvolution(inputs, channels, kernels) for inputs in (FOLDS, channels)
+        )
+        self.hidden = nn.Linear(length // LENGTH_STEP * channels, settings.code)
         self.decoder = nn.Sequential(
-            nn.Linear(settings.code, length // 4 * channels),
-            nn.Unflatten(1, (channels, length // 4)),
+            nn.Linear(settings.code, length // LENGTH_STEP * channels),
+            nn.Unflatten(1, (channels, length // LENGTH_STEP)),
             nn.ConvTranspose1d(channels, channels, 2, stride=2),
             nn.Tanh(),
-            nn.ConvTranspose1d(channels, 2, 2, stride=2),
+            nn.ConvTranspose1d(channels, FOLDS, 2, stride=2),
+            nn.Flatten(),
         )
 
     def forward(self, x: Tensor, temperature: float = 1) -> Tensor:
-        """The code of each pair."""
+        """The code of each row."""
+        x = x.unflatten(1, (FOLDS, -1)).mT
         for layer in self.layers:
             y = layer(x, temperature)
             # Pooling, then sigmoid's range stretched to ±2, without which the next layer starts on a flat signal.
@@ -56,14 +64,13 @@ class Autoencoder(nn.Module):
         return self.hidden(x.flatten(1))
 
 
-def learn_codes(network: Autoencoder, pairs: Tensor, settings: NeaeSettings) -> float:
+def learn_codes(label: str, network: Autoencoder, rows: Tensor, settings: NeaeSettings) -> float:
     """Returns the mean squared error that is left."""
     temperatures = iter(torch.linspace(FIRST_TEMPERATURE, 1, COOLING_EPOCHS).tolist())
 
     def epoch() -> Iterator[Tensor]:
         temperature = next(temperatures, 1)
-        for batch in pairs[torch.randperm(len(pairs))].split(PAIRS_A_STEP):
-            yield (network.decoder(network(batch, temperature)).mT - batch).square().sum() / pairs.numel()
+        for batch in rows[torch.randperm(len(rows))].split(ROWS_A_STEP):
+            yield (network.decoder(network(batch, temperature)) - batch).square().sum() / rows.numel()
 
-    label = "iCircDA-NEAE: the autoencoder"
     return minimise(label, network, epoch, settings.learning_rate, settings.epochs, settings.tolerance)

@@ -7,13 +7,12 @@ from numpy.typing import NDArray
 from sklearn.utils.extmath import randomized_svd
 
 from circkg.models.neae import aane
+from circkg.models.neae.dcae import LENGTH_STEP
 from circkg.models.neae.fusion import Fusion
 from circkg.models.neae.settings import NeaeSettings
 from circkg.models.similarity import ratio, unit_rows
 
 ROWS_AT_ONCE = 2048
-# The autoencoder halves a vector twice.
-LENGTH_STEP = 4
 
 
 def learn_vectors(fused: NDArray, settings: NeaeSettings) -> dict[str, NDArray]:
@@ -37,7 +36,7 @@ def learn_vectors(fused: NDArray, settings: NeaeSettings) -> dict[str, NDArray]:
 def vectors(
     fuse: Fusion, rows: NDArray, references: NDArray, arrays: dict[str, NDArray], settings: NeaeSettings
 ) -> NDArray[np.float32]:
-    """For any rows, a block at a time, scaled alike and padded to one length for both kinds."""
+    """For any rows, a block at a time, scaled and padded for the autoencoder."""
     table = arrays["table"]
     size = settings.components if settings.embedding == "none" else settings.width
     found = np.zeros((len(rows), -(-size // LENGTH_STEP) * LENGTH_STEP), np.float32)

@@ -22,10 +22,10 @@ class NeaeSettings(ModelSettings):
     penalty: PositiveFloat = 5
     admm_steps: PositiveInt = 10
     kernels: PositiveInt = 4
-    channels: PositiveInt = 8
+    channels: PositiveInt = 32
     code: PositiveInt = 32
     learning_rate: PositiveFloat = 1e-3
-    epochs: PositiveInt = 60
+    epochs: PositiveInt = 100
     tolerance: NonNegativeFloat = 0.01
     trees: PositiveInt = 100
     max_features: float = Field(0.2, gt=0, le=1)

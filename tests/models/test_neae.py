@@ -7,12 +7,14 @@ import pandas as pd
 import pytest
 import torch
 from scipy.stats import spearmanr
+from sklearn.ensemble import RandomForestClassifier
 
 from circkg.core.schema import CIRCRNA, CIRCRNA_DISEASE, EXPRESSED_IN
 from circkg.models.evaluation.evaluator import evaluate, maker
 from circkg.models.evaluation.protocols import splits
 from circkg.models.expression import by_sample
 from circkg.models.neae import aane
+from circkg.models.neae.classifiers import votes
 from circkg.models.neae.dcae import DynamicConvolution
 from circkg.models.neae.fusion import circrna_fusion
 from circkg.models.neae.settings import Classifier
@@ -58,6 +60,18 @@ def test_the_batched_dynamic_convolution_equals_a_loop_over_samples():
         kernel = sum(share * weight for share, weight in zip(shares, layer.weight, strict=True))
         expected = torch.conv1d(x.T, kernel.reshape(3, 2, 5).permute(2, 1, 0), shares @ layer.bias, padding=1)
         torch.testing.assert_close(y, expected.sigmoid().T)
+
+
+def test_the_forests_votes_equal_those_counted_pair_by_pair():
+    random = np.random.default_rng(0)
+    forest = RandomForestClassifier(9, random_state=0).fit(
+        random.random((200, 5)), random.integers(2, size=200)
+    )
+    circrnas, diseases = random.random((21, 3), np.float32), random.random((4, 2), np.float32)
+    pairs = np.hstack([np.tile(circrnas, (4, 1)), diseases.repeat(21, axis=0)])
+    np.testing.assert_allclose(
+        votes(forest, circrnas, diseases).ravel(), forest.predict_proba(pairs)[:, 1], rtol=1e-6
+    )
 
 
 def test_expression_replaces_the_gaussian_profile_where_both_have_one(data):

@@ -99,7 +99,9 @@ def test_workers_and_a_cluster_give_the_same_ranks(data):
     made, makers = list(splits(data, "balanced", 0, 3, 0)), {"katz": maker("katz")}
     alone = evaluate(made, makers, jobs=1).ranks
     pd.testing.assert_frame_equal(evaluate(made, makers, jobs=2).ranks, alone)
-    with LocalCluster(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
+    with LocalCluster(
+        n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as cluster:
         pd.testing.assert_frame_equal(evaluate(made, makers, cluster=cluster.scheduler_address).ranks, alone)
         assert cluster.scheduler.n_tasks > 0
 
