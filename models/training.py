@@ -43,15 +43,19 @@ def minimise(
     learning_rate: float,
     epochs: int,
     tolerance: float,
+    *,
+    anneal: bool = False,
 ) -> float:
     """Adam, with a step for each loss that `epoch` yields. Returns the last epoch's total.
 
     It stops once ten epochs have gained less than `tolerance` times the first epoch's loss.
+    With `anneal`, the learning rate falls in a line to 0, which settles a noisy loss.
     """
     optimiser = torch.optim.Adam(network.parameters(), learning_rate, fused=True)
     totals: list[float] = []
     with step(label, epochs) as advance:
-        for _ in range(epochs):
+        for done in range(epochs):
+            optimiser.param_groups[0]["lr"] = learning_rate * (1 - anneal * done / epochs)
             losses = []
             for loss in epoch():
                 optimiser.zero_grad()

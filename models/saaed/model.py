@@ -1,5 +1,6 @@
 """SAAED: two Entity Relation Networks, their general embeddings, and a Pseudo-Siamese network."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -93,10 +94,13 @@ class Saaed:
         used = np.unique(target.indices)
         target = target[:, used]
 
-        table, error = learn_embeddings(
-            f"SAAED: embedding each {kind.name}", target, self.settings, self.device
-        )
-        table = (table - table.mean(dim=0)) / table.std(dim=0).mean()
+        width = self.settings.width
+        blocks = [(target, width)]
+        if kind is CIRCRNA and (for_mirnas := int(width * self.settings.mirna_share)):
+            is_disease = used < len(data.ids(DISEASE))
+            blocks = [(target[:, is_disease], width - for_mirnas), (target[:, ~is_disease], for_mirnas)]
+        tables, errors = zip(*(self._fit_block(kind, *block) for block in blocks), strict=True)
+        table, error = torch.cat(tables, dim=1), sum(errors) / max(target.nnz, 1)
         label = f"SAAED: the general {kind.name} embedding"
         general = learn_general_embedding(label, target, table, self.settings, self.device)
         self.learned.arrays.update(
@@ -108,6 +112,14 @@ class Saaed:
         embeddings, places = self._embed(data, kind, data.ids(kind)[wanted])
         return embeddings[places]
 
+    def _fit_block(self, kind: NodeType, target: csr_array, width: int) -> tuple[Tensor, float]:
+        """Equal circRNAs are fitted once. Diseases are not, or all without side information would be one."""
+        first, places = distinct_rows(target) if kind is CIRCRNA else (np.arange(target.shape[0]),) * 2
+        label = f"SAAED: embedding each {kind.name}"
+        table, error = learn_embeddings(label, target[first], width, self.settings, self.device)
+        table = table[places] - table[places].mean(dim=0)
+        return table / table.std(dim=0).mean().clamp(min=1e-6), error * target.nnz / max(target[first].nnz, 1)
+
     def _fit_pairs(
         self,
         circrnas: Tensor,
@@ -116,7 +128,7 @@ class Saaed:
         examples: LabelledPairs | None,
         random: np.random.Generator,
     ) -> None:
-        network = PseudoSiamese(self.settings).to(self.device)
+        settings, network = self.settings, PseudoSiamese(self.settings).to(self.device)
         given = np.stack([*pairs, np.ones(len(pairs[0]), int) if examples is None else examples.labels])
 
         def epoch() -> Iterator[Tensor]:
@@ -129,17 +141,15 @@ class Saaed:
                 sample = np.hstack([given, np.stack([rows, columns, np.zeros_like(rows)])[:, unreported]])
             shuffled = torch.from_numpy(random.permutation(sample, axis=1)).to(self.device)
             for row, column, label in shuffled.split(PAIRS_A_STEP, dim=1):
-                yield (network(circrnas[row], diseases[column]) - label).square().sum() / sample.shape[1]
+                noise = settings.noise * torch.randn(2, len(row), settings.width).to(self.device)
+                yield (
+                    network(circrnas[row] + noise[0], diseases[column] + noise[1]) - label
+                ).square().sum() / sample.shape[1]
 
-        settings = self.settings
-        error = minimise(
-            "SAAED: pairs",
-            network,
-            epoch,
-            settings.pair_learning_rate,
-            settings.pair_epochs,
-            settings.tolerance,
-        )
+        steps = math.ceil(given.shape[1] * (2 if examples is None else 1) / PAIRS_A_STEP)
+        epochs = min(settings.pair_epochs, math.ceil(settings.pair_steps / steps))
+        # Noise makes the loss too rough for the rule that stops the embeddings.
+        error = minimise("SAAED: pairs", network, epoch, settings.pair_learning_rate, epochs, 0, anneal=bool(settings.noise))
         self.learned.arrays.update(weights_of(network, "pairs"))
         self.learned.metrics["pair_training_error"] = error
 

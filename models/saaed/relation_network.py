@@ -38,19 +38,17 @@ class RelationNetwork(nn.Module):
 
 
 def learn_embeddings(
-    label: str, target: csr_array, settings: SaaedSettings, device: str
+    label: str, target: csr_array, width: int, settings: SaaedSettings, device: str
 ) -> tuple[Tensor, float]:
-    """An embedding for each row, and the squared error that is left for each 1 in the target."""
+    """An embedding for each row, and the squared error that is left."""
     if not target.nnz:
-        return torch.rand(target.shape[0], settings.width).to(device), 0.0
+        return torch.zeros(target.shape[0], width).to(device), 0.0
     by_column = csr_array(target.T)
     first, kind = distinct_rows(by_column)
     order = torch.randperm(target.shape[0])
     dense = torch.from_numpy(by_column[first].astype(np.bool_).toarray()).T[order]
     blocks = [block.contiguous() for block in dense.split(TILE_COLUMNS, dim=1)]
-    network = RelationNetwork(len(order), settings.width, [block.float().mean(dim=0) for block in blocks]).to(
-        device
-    )
+    network = RelationNetwork(len(order), width, [block.float().mean(dim=0) for block in blocks]).to(device)
     blocks = [block.to(device) for block in blocks]
     copies = torch.from_numpy(np.bincount(kind)).float().to(device).split(TILE_COLUMNS)
     tiles = [
@@ -68,4 +66,4 @@ def learn_embeddings(
         label, network, epoch, settings.embedding_learning_rate, settings.embedding_epochs, settings.tolerance
     )
     # Only the positive part of an embedding reaches the loss; the rest is left over from its start.
-    return torch.relu(network.table.detach())[order.argsort()], error / target.nnz
+    return torch.relu(network.table.detach())[order.argsort()], error
