@@ -110,9 +110,17 @@ class CircRNAs:
 
     def isoforms(self, name: str) -> list[str]:
         """The catalogue's circRNAs of the gene that a name like `circFOXM1` mentions."""
+        return self._index.get("circrna hosted by", self._gene_in(name))
+
+    def host(self, name: str) -> str | None:
+        """The catalogue's host gene that a name like `circFOXM1` or `circFOXM1-E2` mentions."""
+        genes = (self._gene_in(text) for text in (name, re.sub(r"[\W_]+[^\W_]+\W*$", "", name)))
+        return next((gene for gene in genes if self._index.get("circrna hosted by", gene)), None)
+
+    def _gene_in(self, name: str) -> str:
         prefix = _PREFIX.match(name := plain(name).casefold())
         gene = self._genes.resolve(name[prefix.end() :] if prefix else name)
-        return self._index.get("circrna hosted by", gene.node) if gene.rule != "id" else []
+        return gene.node if gene.rule != "id" else ""
 
     def _tied_to(self, key: str) -> list[str]:
         # "circCDR1as" is "CDR1as", but a gene's bare symbol is not its circRNA.

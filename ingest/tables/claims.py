@@ -5,7 +5,17 @@ from functools import partial
 
 import pandas as pd
 
-from circkg.core.schema import CIRCRNA_DISEASE, DRUG_DISEASE, GENE_DISEASE, MIRNA_DISEASE, Relation
+from circkg.core.schema import (
+    BY_NAME,
+    CIRCRNA,
+    CIRCRNA_DISEASE,
+    DRUG_DISEASE,
+    GENE_DISEASE,
+    HOSTS,
+    LOCAL_PREFIX,
+    MIRNA_DISEASE,
+    Relation,
+)
 from circkg.ingest.kinds import Kind
 from circkg.ingest.names import mirnas
 from circkg.ingest.names.circrnas import Mention
@@ -48,7 +58,18 @@ def add_claims(draft: Draft) -> dict[str, pd.DataFrame]:
             if type_ == "circrna":
                 circrna_claims[part.source] = claims
         draft.ledger.load(part, rows, pd.concat(resolved) if resolved else None)
+    _add_hosts_by_name(draft)
     return circrna_claims
+
+
+def _add_hosts_by_name(draft: Draft) -> None:
+    """`circFOXM1` is no one circRNA, but its gene is known."""
+    hosts = (
+        (draft.resolver.circrnas.host(node["name"]), id_)
+        for id_, node in draft.nodes[CIRCRNA].items()
+        if id_.startswith(LOCAL_PREFIX)
+    )
+    draft.link(HOSTS, [(gene, id_) for gene, id_ in hosts if gene], antisense=False, source=BY_NAME)
 
 
 def human_rows(draft: Draft, part: Part) -> pd.DataFrame:
