@@ -79,7 +79,7 @@ def evaluate(workspace: Workspace, data: Snapshot, plan: Plan) -> pd.DataFrame:
         _save_scores(folder / f"split-{number}" / f"scores-{source_name(model)}.npz", split, scores)
 
     result = evaluator.evaluate(made, makers, plan.seed, plan.jobs, plan.cluster, keep)
-    table = result.overall[[*HEADLINE, *(PAPERS_METRICS if result.sampled is not None else [])]]
+    table = result.overall[[*HEADLINE, *(PAPERS_METRICS if result.sampled is not None else ["overlap"])]]
     facts = _facts(plan, cutoff, made)
     if outside:
         theirs = result.ranks[result.ranks["model"] == outside].drop_duplicates(
@@ -89,6 +89,10 @@ def evaluate(workspace: Workspace, data: Snapshot, plan: Plan) -> pd.DataFrame:
         table = table.assign(coverage=np.where(table["model"] == outside, coverage, 1))
         facts["coverage"] = (
             f"{outside} scores {coverage:.1%} of the test pairs and {given / wanted:.1%} of their rivals"
+        )
+    for model, each in result.reliability.items():
+        facts[f"reports in {model}'s top 100s"] = (
+            f"{each.expected_in_top:.0f} expected, {each.observed_in_top} observed"
         )
     warnings = [LEAKING] * (plan.protocol == "published") + [SYNTHETIC] * data.synthetic
     for warning in warnings:

@@ -36,7 +36,7 @@ class Neo4jSettings(Section):
 
 
 class TrainSettings(Section):
-    models: list[str] = ["saaed", "popularity"]
+    models: list[str] = ["ranker", "saaed", "neae"]
     seed: Seed = 0
     device: Literal["auto", "cpu", "cuda"] = "auto"
     circrnas_per_disease: PositiveInt = 100

@@ -7,6 +7,10 @@ class CircKGError(Exception):
     """Something the user can put right; the message says what."""
 
 
+class TooFewPairsError(CircKGError):
+    """The data cannot be split as asked."""
+
+
 class InputError(CircKGError):
     """A file that cannot be used."""
 

@@ -60,7 +60,7 @@ CIRCRNA = NodeType(
     "CircRNA",
     {
         "catalogue": FLAG,
-        "on_array": FLAG,
+        "probe": TEXT,
         "hg19": TEXT,
         "hg38": TEXT,
         "length": INTEGER,

@@ -163,7 +163,7 @@ class Snapshot:
         taken = loci["id"][loci["id"].isin(self.ids(CIRCRNA)) | loci["id"].duplicated()]
         if len(taken):
             raise CircKGError(f"The circRNA id {taken.iloc[0]} is already in use.")
-        defaults = {"name": loci["id"], "aliases": [[]] * len(loci), "on_array": False}
+        defaults = {"name": loci["id"], "aliases": [[]] * len(loci)}
         missing = {name: value for name, value in defaults.items() if name not in loci}
         return self.with_rows(CIRCRNA, loci.assign(**missing, catalogue=False))
 

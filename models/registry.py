@@ -6,17 +6,21 @@ from typing import Any
 
 from circkg.core.errors import CircKGError
 from circkg.models.base import Model, ModelSettings
+from circkg.models.gnn.settings import GnnSettings
 from circkg.models.katz import KatzSettings
 from circkg.models.neae.settings import NeaeSettings
+from circkg.models.ranker.settings import RankerSettings
 from circkg.models.saaed.settings import SaaedSettings
 
 MODELS: dict[str, tuple[type[ModelSettings], str]] = {
+    "ranker": (RankerSettings, "circkg.models.ranker.model:Ranker"),
+    "gnn": (GnnSettings, "circkg.models.gnn.model:Gnn"),
     "saaed": (SaaedSettings, "circkg.models.saaed.model:Saaed"),
     "neae": (NeaeSettings, "circkg.models.neae.model:Neae"),
     "katz": (KatzSettings, "circkg.models.katz:Katz"),
     "popularity": (ModelSettings, "circkg.models.popularity:Popularity"),
 }
-DEFAULT_MODEL = "saaed"
+DEFAULT_MODEL = "ranker"
 DEVICES = ("auto", "cpu", "cuda")
 
 

@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, eye_array
-from scipy.stats import rankdata
 
 DECAY = 0.5
 
@@ -22,6 +21,8 @@ def jaccard(rows: csr_array, references: csr_array) -> NDArray:
 
 def unit_ranks(profiles: NDArray) -> NDArray[np.float32]:
     """Rows whose dot product is Spearman's correlation; zeros for a constant profile, which has none."""
+    from scipy.stats import rankdata  # slow to import, and `explain` has no use for it
+
     return unit_rows(rankdata(profiles, axis=1) - (profiles.shape[1] + 1) / 2)
 
 

@@ -9,18 +9,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from circkg.core.errors import CircKGError
 from circkg.core.progress import step
 
 PATIENCE = 10
 # torch has one generator to a process, and a Dask worker fits on several threads.
 _GENERATOR = threading.RLock()
-
-
-def choose_device(wanted: str) -> str:
-    if wanted == "cuda" and not torch.cuda.is_available():
-        raise CircKGError("PyTorch finds no CUDA device on this machine. Use --device cpu or auto.")
-    return "cuda" if wanted != "cpu" and torch.cuda.is_available() else "cpu"
 
 
 @contextmanager

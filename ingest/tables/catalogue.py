@@ -124,7 +124,7 @@ def _add_names(draft: Draft, part: Part) -> None:
     for row in records(rows[["name", "probe", "node", "on_array"]]):
         space = "circrna probe" if row["on_array"] else "circrna old name"
         if row["on_array"]:
-            draft.nodes[CIRCRNA][row["node"]]["on_array"] = True
+            draft.nodes[CIRCRNA][row["node"]].setdefault("probe", row["name"])
         _add_aliases(draft, space, [(name, row["node"]) for name in (row["name"], row["probe"]) if name])
     draft.ledger.load(part, rows)
 

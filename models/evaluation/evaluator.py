@@ -15,6 +15,7 @@ from circkg.models.base import Model, Scores
 from circkg.models.evaluation.metrics import ALL, BASELINE, classification, summarise
 from circkg.models.evaluation.protocols import TO_CIRCRNA, Split
 from circkg.models.evaluation.ranks import EXPRESSION, rank_by_expression, rank_split, scores_of
+from circkg.models.evaluation.reliability import Reliability, overlap, reliability
 from circkg.models.literature import paper_counts
 from circkg.models.registry import make_model
 
@@ -28,6 +29,7 @@ class Trial:
     scores: dict[str, Scores]
     threshold: float | None
     fit_seconds: float
+    reliability: Reliability | None
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class Evaluation:
     metrics: pd.DataFrame
     # Where the candidates are sampled pairs: `model`, `label` and `score`.
     sampled: pd.DataFrame | None
+    # For each calibrated model, on the last split.
+    reliability: dict[str, Reliability]
 
     @property
     def overall(self) -> pd.DataFrame:
@@ -59,7 +63,7 @@ def run_trial(make: Maker, number: int, split: Split) -> Trial:
             scores[direction] = scores[TO_CIRCRNA]
         else:
             scores[direction] = model.score(split.training, grid.circrnas, grid.diseases)
-    return Trial(scores, model.threshold, seconds)
+    return Trial(scores, model.threshold, seconds, reliability(model, split))
 
 
 def evaluate(
@@ -73,7 +77,7 @@ def evaluate(
     """`popularity` is always among the models. `cluster` is the address of a Dask scheduler."""
     makers = {**makers, BASELINE: makers.get(BASELINE, maker(BASELINE))}
     tasks = [(name, number, split) for name in makers for number, split in enumerate(splits, 1)]
-    ranks, sampled, figures = [], [], []
+    ranks, sampled, figures, calibrated = [], [], [], {}
     with (
         _workers(min(jobs or cpu_count(), len(splits)), cluster) as run,
         step("Evaluating", len(tasks)) as advance,
@@ -85,8 +89,12 @@ def evaluate(
             on_scores(number, name, trial.scores)
             ranks.append(_described(rank_split(split, trial.scores, seed), split, name, number))
             figures.append({"model": name, "fit_seconds": trial.fit_seconds})
-            if split.negatives is not None:
-                grid, scores = split.grids[TO_CIRCRNA], trial.scores[TO_CIRCRNA]
+            grid, scores = split.grids[TO_CIRCRNA], trial.scores[TO_CIRCRNA]
+            if trial.reliability:
+                calibrated[name] = trial.reliability
+            if split.negatives is None:
+                figures[-1]["overlap"] = overlap(scores, grid.rivals)
+            else:
                 both = [scores_of(pairs, grid, scores) for pairs in (split.negatives, split.test)]
                 figures[-1] |= classification(both[1], both[0], trial.threshold)
                 sampled += [
@@ -97,7 +105,7 @@ def evaluate(
         ranks += [_described(each, split, EXPRESSION, number) for each in rank_by_expression(split)]
     table = pd.concat(ranks, ignore_index=True)
     metrics = summarise(table, seed).merge(pd.DataFrame(figures).groupby("model").mean(), "left", "model")
-    return Evaluation(table, metrics, pd.concat(sampled) if sampled else None)
+    return Evaluation(table, metrics, pd.concat(sampled) if sampled else None, calibrated)
 
 
 def _described(ranks: pd.DataFrame, split: Split, model: str, number: int) -> pd.DataFrame:

@@ -7,19 +7,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from circkg.models.evaluation.ranks import DETECTED, OTHER_LIST, OWN_LIST
+from circkg.models.literature import LITERATURE, literature
 
 BASELINE = "popularity"
 ALL = "all"
 RESAMPLES = 1000
 MEANS = ("auc", "mrr", "hits_at_10", "hits_at_100")
-# By the number of the disease's papers in the training part.
-LITERATURE = {"disease with no paper": 0, "disease with 1-9 papers": 1, "disease with 10-49 papers": 10,
-              "disease with 50+ papers": 50}  # fmt: skip
 NO_EARLIER_REPORT = "circRNA with no earlier report"
-
-
-def literature(papers: pd.Series) -> NDArray:
-    return np.array(list(LITERATURE))[np.searchsorted(list(LITERATURE.values()), papers, "right") - 1]
 
 
 def classification(positives: NDArray, negatives: NDArray, threshold: float | None) -> dict[str, float]:

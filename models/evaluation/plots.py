@@ -13,6 +13,7 @@ from sklearn.metrics import precision_recall_curve, roc_curve
 
 from circkg.models.evaluation.evaluator import Evaluation
 from circkg.models.evaluation.ranks import OWN_LIST, mean_ranks
+from circkg.models.evaluation.reliability import Reliability
 
 Curve = tuple[NDArray, NDArray]
 STYLE = {
@@ -44,6 +45,19 @@ def plots(evaluation: Evaluation) -> Iterator[tuple[str, str]]:
             roc.legend(frameon=False)
 
         yield direction.replace("_", " ").replace("circrna", "circRNA"), svg(3, draw)
+
+
+def reliability_plot(reliability: Reliability) -> str:
+    def draw(axes: Axes) -> None:
+        bands = reliability.bands[reliability.bands["observed"] > 0]
+        expected, observed = (bands[name] / bands["pairs"] for name in ("expected", "observed"))
+        axes.plot(expected, expected, ":", color="grey")
+        axes.errorbar(expected, observed, observed / np.sqrt(bands["observed"] + 0.1), marker="o")
+        axes.set(
+            title="Reliability", xlabel="probability", ylabel="share reported", xscale="log", yscale="log"
+        )
+
+    return svg(1, draw)
 
 
 def svg(panels: int, draw: Callable[..., None]) -> str:

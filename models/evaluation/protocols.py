@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from circkg.core.errors import CircKGError
+from circkg.core.errors import CircKGError, TooFewPairsError
 from circkg.core.schema import CIRCRNA, CIRCRNA_DISEASE, DISEASE
 from circkg.core.snapshot import Snapshot
 from circkg.models.base import LabelledPairs
@@ -39,6 +39,8 @@ class Split:
     # Where the candidates are sampled pairs: the test's negatives, and what the model is to learn from.
     negatives: pd.DataFrame | None = None
     examples: LabelledPairs | None = None
+    # Under `time`: how many circRNA papers are hidden.
+    papers: int = 0
 
 
 def default_cutoff(data: Snapshot) -> int:
@@ -62,7 +64,7 @@ def splits(data: Snapshot, protocol: str, cutoff: int, folds: int, seed: int) ->
     )
     if (first := next(made, None)) is None:
         where = f" on both sides of PMID {cutoff}" if protocol == "time" else ""
-        raise CircKGError(
+        raise TooFewPairsError(
             f"There is nothing to test under {protocol}: it needs pairs of catalogue circRNAs, with PMIDs{where}."
         )
     yield first
@@ -99,7 +101,8 @@ def _honest(data: Snapshot, protocol: str, cutoff: int, folds: int, seed: int) -
         }[protocol]
         cells = (candidates[0], diseases), (circrnas, candidates[1])
         grids = (Grid(*ends, ~_known(data, *ends)) for ends in cells)
-        yield Split(training, test, dict(zip(DIRECTIONS, grids, strict=True)))
+        papers = claims["pmid"][claims["pmid"] >= cutoff].nunique() if protocol == "time" else 0
+        yield Split(training, test, dict(zip(DIRECTIONS, grids, strict=True)), papers=papers)
 
 
 def _balanced(data: Snapshot, training: Snapshot, test: pd.DataFrame, random: np.random.Generator) -> Split:

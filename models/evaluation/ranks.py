@@ -24,7 +24,7 @@ def mean_ranks(scores: NDArray, rivals: NDArray) -> NDArray[np.float64]:
 def rank_split(split: Split, scores: Mapping[str, Scores], seed: int) -> pd.DataFrame:
     """A row for each test pair, direction and view, with its `rank`, `candidates` and share of the `auc`."""
     views = [
-        _ranked(split.test, grid, scores[direction], direction).assign(view=OWN_LIST)
+        ranked(split.test, grid, scores[direction], direction).assign(view=OWN_LIST)
         for direction, grid in split.grids.items()
     ]
     grid, by_disease = split.grids[TO_CIRCRNA], scores[TO_CIRCRNA]
@@ -35,7 +35,7 @@ def rank_split(split: Split, scores: Mapping[str, Scores], seed: int) -> pd.Data
     views += _among_detected(split, by_disease)
     if len(grid.diseases) > 1:
         swapped = by_disease[:, _other_columns(split.test, grid, seed)]
-        views.append(_ranked(split.test, grid, swapped, TO_CIRCRNA).assign(view=OTHER_LIST))
+        views.append(ranked(split.test, grid, swapped, TO_CIRCRNA).assign(view=OTHER_LIST))
     return pd.concat(views)
 
 
@@ -49,7 +49,7 @@ def scores_of(pairs: pd.DataFrame, grid: Grid, scores: Scores) -> NDArray:
     return scores[grid.circrnas.get_indexer(pairs["circrna"]), grid.diseases.get_indexer(pairs["disease"])]
 
 
-def _ranked(test: pd.DataFrame, grid: Grid, scores: Scores, direction: str) -> pd.DataFrame:
+def ranked(test: pd.DataFrame, grid: Grid, scores: Scores, direction: str) -> pd.DataFrame:
     test = test[test["circrna"].isin(grid.circrnas) & test["disease"].isin(grid.diseases)]
     own, rivals = scores_of(test, grid, scores), grid.rivals
     if direction == TO_CIRCRNA:
@@ -73,7 +73,7 @@ def _among_detected(split: Split, scores: Scores) -> Iterator[pd.DataFrame]:
     grid, detected = split.grids[TO_CIRCRNA], _levels(split) > 0
     if detected.any():
         narrowed = Grid(grid.circrnas[detected], grid.diseases, grid.rivals[detected])
-        yield _ranked(split.test, narrowed, scores[detected], TO_CIRCRNA).assign(view=DETECTED)
+        yield ranked(split.test, narrowed, scores[detected], TO_CIRCRNA).assign(view=DETECTED)
 
 
 def _other_columns(test: pd.DataFrame, grid: Grid, seed: int) -> list[int]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from circkg.models.evaluation.evaluator import Evaluation
 from circkg.models.evaluation.metrics import ALL, BASELINE, MEANS
-from circkg.models.evaluation.plots import plots
+from circkg.models.evaluation.plots import plots, reliability_plot
 
 STYLE = """body { font: 15px/1.5 system-ui, sans-serif; margin: 2rem auto; max-width: 78rem; padding: 0 1rem }
 table { border-collapse: collapse; display: block; overflow-x: auto; font-variant-numeric: tabular-nums }
@@ -15,7 +15,8 @@ th, td { padding: .25rem .7rem; border-bottom: 1px solid #ddd; text-align: left;
 svg { max-width: 100%; height: auto } .warning { background: #fde8e8; border-left: 4px solid #b00; padding: .7rem }"""
 HOW_TO_READ = (
     "Other known pairs are left out of each list, and ties get their mean rank. Brackets hold 95% intervals from a "
-    "bootstrap over papers. A gain is real only where its interval leaves out 0."
+    "bootstrap over papers. A gain is real only where its interval leaves out 0. "
+    "Overlap is the share of a disease's top 100 that another disease's has too."
 )
 CONTROLS = (
     "The controls ask whether a model knows anything about the disease. One that does still beats expression alone "
@@ -27,7 +28,7 @@ def html_report(evaluation: Evaluation, facts: Mapping[str, object], warnings: S
     metrics, overall = evaluation.metrics, evaluation.overall
     others = [
         name
-        for name in ("accuracy", "sensitivity", "precision", "f1", "mcc", "fit_seconds")
+        for name in ("accuracy", "sensitivity", "precision", "f1", "mcc", "overlap", "fit_seconds")
         if name in overall
     ]
     sections = [
@@ -40,8 +41,13 @@ def html_report(evaluation: Evaluation, facts: Mapping[str, object], warnings: S
         _table(with_intervals(overall[overall["model"] != BASELINE], "_gain")),
         *(f"<h2>From {title}</h2>{picture}" for title, picture in plots(evaluation)),
     ]
+    for model, each in evaluation.reliability.items():
+        sections.append(
+            f"<h2>The probabilities of {escape(model)}</h2><p>Over all diseases' top 100, scaled to the hidden papers: "
+            f"{each.expected_in_top:.0f} reports expected, {each.observed_in_top} observed.</p>{reliability_plot(each)}"
+        )
     for subset, rows in metrics[metrics["subset"] != ALL].groupby("subset", sort=False):
-        if subset.startswith("control") and CONTROLS not in sections[-2]:
+        if subset.startswith("control") and not any(CONTROLS in section for section in sections):
             sections.append(f"<h2>Controls</h2><p>{CONTROLS}</p>")
         sections.append(f"<h3>{escape(subset[0].upper() + subset[1:])}</h3>{_table(with_intervals(rows))}")
     title = escape(f"circkg evaluation: {facts['protocol']}")

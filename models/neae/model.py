@@ -9,13 +9,14 @@ from torch import Tensor
 from circkg.core.schema import CIRCRNA, CIRCRNA_DISEASE, DISEASE, EXPRESSED_IN, NodeType
 from circkg.core.snapshot import Snapshot
 from circkg.models.base import LabelledPairs, Learned, Scores
+from circkg.models.device import choose_device
 from circkg.models.neae.classifiers import Predict, fit_classifier
 from circkg.models.neae.dcae import Autoencoder, learn_codes
 from circkg.models.neae.entities import ROWS_AT_ONCE, learn_vectors, vectors
 from circkg.models.neae.fusion import circrna_fusion, disease_fusion
 from circkg.models.neae.settings import NeaeSettings
 from circkg.models.sparse import unreported_pairs
-from circkg.models.training import choose_device, restore, seeded, weights_of
+from circkg.models.training import restore, seeded, weights_of
 
 FUSIONS = {CIRCRNA: circrna_fusion, DISEASE: disease_fusion}
 

@@ -23,12 +23,13 @@ from circkg.core.schema import (
 )
 from circkg.core.snapshot import Snapshot
 from circkg.models.base import LabelledPairs, Learned, Scores
+from circkg.models.device import choose_device
 from circkg.models.saaed.general_embedding import GeneralEmbedding, as_input, learn_general_embedding
 from circkg.models.saaed.relation_network import learn_embeddings
 from circkg.models.saaed.settings import SaaedSettings
 from circkg.models.saaed.siamese import PseudoSiamese
 from circkg.models.sparse import distinct_rows, with_columns
-from circkg.models.training import choose_device, minimise, restore, seeded, weights_of
+from circkg.models.training import minimise, restore, seeded, weights_of
 
 PAIRS_A_STEP = 256
 # lncRNAs are genes, so the gene block holds the paper's lncRNA block too.
@@ -149,7 +150,15 @@ class Saaed:
         steps = math.ceil(given.shape[1] * (2 if examples is None else 1) / PAIRS_A_STEP)
         epochs = min(settings.pair_epochs, math.ceil(settings.pair_steps / steps))
         # Noise makes the loss too rough for the rule that stops the embeddings.
-        error = minimise("SAAED: pairs", network, epoch, settings.pair_learning_rate, epochs, 0, anneal=bool(settings.noise))
+        error = minimise(
+            "SAAED: pairs",
+            network,
+            epoch,
+            settings.pair_learning_rate,
+            epochs,
+            0,
+            anneal=bool(settings.noise),
+        )
         self.learned.arrays.update(weights_of(network, "pairs"))
         self.learned.metrics["pair_training_error"] = error
 

@@ -11,7 +11,12 @@ from circkg.models.evaluation.protocols import default_cutoff, splits
 
 HONEST_PROTOCOLS = ["time", "new-circrna", "new-disease", "balanced"]
 # A leak shows after one step as well as after a thousand.
-QUICK = {"saaed": {"embedding_epochs": 3, "pair_epochs": 2}, "neae": {"epochs": 2, "trees": 10}}
+QUICK = {
+    "ranker": {"epochs": 1},
+    "gnn": {"epochs": 1},
+    "saaed": {"embedding_epochs": 3, "pair_epochs": 2},
+    "neae": {"epochs": 2, "trees": 10},
+}
 
 
 def first_split(data, protocol, cutoff):

@@ -7,6 +7,7 @@ from builds import Built
 from leaks import HONEST_PROTOCOLS, first_split, leaks, two_worlds
 
 from circkg.core.schema import BINDS, CIRCRNA, CIRCRNA_DISEASE, COHORT, DISEASE, GENE_DISEASE, HOSTS, SPONGES
+from circkg.models.base import Learned
 from circkg.models.evaluation.evaluator import evaluate
 from circkg.models.evaluation.protocols import default_cutoff, splits
 from circkg.synthetic.leaks import with_bindings_excerpt
@@ -16,7 +17,7 @@ from circkg.synthetic.release import write_release
 class Lookup:
     """Scores by a circRNA x disease matrix of one snapshot: the one it is given, unless it has kept another."""
 
-    threshold = None
+    threshold, learned = None, Learned()
 
     def __init__(self, matrix, kept=None):
         self.matrix, self.kept = matrix, kept

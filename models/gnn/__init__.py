@@ -1,0 +1,1 @@
+"""A heterogeneous graph network over the whole typed graph."""

@@ -1,0 +1,1 @@
+"""The default model: trained on the past to rank what was reported next."""
