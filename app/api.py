@@ -134,11 +134,19 @@ class CircKG:
         *,
         top: int = 20,
         model: str = DEFAULT_MODEL,
+        sort: str = "score",
+        unreported: bool = False,
     ) -> pd.DataFrame:
-        """A disease's top circRNAs, a circRNA's top diseases, or one pair."""
+        """A disease's top circRNAs, a circRNA's top diseases, or one pair. `attrs` says how far to trust it."""
         from circkg.prediction import predict
 
-        return predict(self.workspace, disease, circrna, top, model)
+        return predict(self.workspace, disease, circrna, top, model, sort, unreported)
+
+    def explain(self, circrna: str, disease: str, *, model: str = DEFAULT_MODEL) -> pd.DataFrame:
+        """The contributions that add up to `attrs["score"]`, and then the best paths with their papers."""
+        from circkg.explaining import explain
+
+        return explain(self.workspace, circrna, disease, model)
 
     def resolve(self, kind: str, names: str | Iterable[str]) -> pd.DataFrame:
         """A row for each name, in order. `kind` is circrna, disease, mirna or gene."""

@@ -2,49 +2,92 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from circkg.annotation import Annotator
+from circkg.choosing import node_named, with_names
 from circkg.core.errors import CircKGError
-from circkg.core.progress import log
-from circkg.core.schema import CIRCRNA, CIRCRNA_DISEASE, DISEASE, GENE, HOSTS, IS_A, NodeType
+from circkg.core.schema import CIRCRNA, CIRCRNA_DISEASE, DISEASE, HOSTS, IS_A
 from circkg.core.snapshot import Snapshot
-from circkg.ingest.names.resolution import AMBIGUOUS
-from circkg.ingest.names.resolver import Resolver
 from circkg.ingested import Ingested
+from circkg.models.literature import newest_paper, paper_counts
+from circkg.models.outlook import GENERIC_SHARE, measured_accuracy
 from circkg.ranking import Known, Ranking, exact
 from circkg.runs import Runs, SavedRun
 from circkg.workspace import Workspace
 
-SHOWN_CANDIDATES = 8
+ORDERS = ("score", "specific")
+TOP = 100
 
 
 def predict(
-    workspace: Workspace, disease: str | None, circrna: str | None, top: int, model: str
+    workspace: Workspace,
+    disease: str | None,
+    circrna: str | None,
+    top: int,
+    model: str,
+    sort: str,
+    unreported: bool,
 ) -> pd.DataFrame:
     if not disease and not circrna:
         raise CircKGError("Name a disease, a circRNA or both.")
     if top < 1:
         raise CircKGError("--top must be at least 1.")
+    if sort not in ORDERS:
+        raise CircKGError(f"--sort takes {' or '.join(ORDERS)}; not {sort!r}.")
+    if unreported and circrna:
+        raise CircKGError(
+            "--unreported chooses among a disease's circRNAs, so it does not go with --circrna."
+        )
     ingested = Ingested.read(workspace)
     resolver, saved = ingested.resolver(), Runs(workspace).of(model)
     # What is known comes from the last ingest, which can be newer than the run.
     data = Snapshot.of(ingested.build.table, [CIRCRNA_DISEASE, IS_A, HOSTS])
-    known = Known(data, saved.catalogue)
-    disease_id = _node(resolver, data, DISEASE, disease) if disease else ""
-    circrna_id = _node(resolver, data, CIRCRNA, circrna) if circrna else ""
+    known, annotator = Known(data, saved.catalogue), Annotator(data, saved.run.metrics)
+    disease_id = node_named(resolver, data, DISEASE, disease) if disease else ""
+    circrna_id = node_named(resolver, data, CIRCRNA, circrna) if circrna else ""
+    about: dict[str, object] = {"newest_pmid": newest_paper(data), "horizon_papers": annotator.horizon}
 
     if not circrna_id:
-        lines = Ranking.of(saved.of_disease(disease_id), known.excluded(disease_id)).lines(slice(top))
-        lines = lines.assign(circrna_id=saved.catalogue[lines.pop("position")], disease_id=disease_id)
-    elif not disease_id:
-        lines = Ranking.of(saved.of_circrna(circrna_id), known.among([circrna_id], saved.diseases)[0]).lines(
+        scores, excluded = saved.of_disease(disease_id), known.excluded(disease_id)
+        about |= _outlook(saved, data, disease_id, scores, excluded)
+        if unreported:
+            excluded |= annotator.papers[known.rows] > 0
+        lines = Ranking.of(scores - saved.general if sort == "specific" else scores, excluded).lines(
             slice(top)
         )
-        lines = lines.assign(circrna_id=circrna_id, disease_id=saved.diseases[lines.pop("position")])
+        places = lines.pop("position").to_numpy()
+        lines = lines.assign(
+            circrna_id=saved.catalogue[places], disease_id=disease_id, score=exact(scores[places])
+        )
+        general = saved.general[places]
     else:
-        lines = _pair(saved, known, circrna_id, disease_id)
-    if saved.run.synthetic:
-        log.warning("These predictions come from synthetic data")
-    return _named(lines, data).assign(model=model)
+        if disease_id:
+            lines = _pair(saved, known, circrna_id, disease_id)
+        else:  # the general part is the same for each disease, so both orders are one
+            lines = Ranking.of(
+                saved.of_circrna(circrna_id), known.among([circrna_id], saved.diseases)[0]
+            ).lines(slice(top))
+            lines = lines.assign(circrna_id=circrna_id, disease_id=saved.diseases[lines.pop("position")])
+        general = saved.general_of(pd.Index([circrna_id])).repeat(len(lines))
+    saved.warn_if_synthetic()
+    table = with_names(annotator.annotated(lines, general), data).assign(model=model)
+    table.attrs = about
+    return table
+
+
+def _outlook(
+    saved: SavedRun, data: Snapshot, disease: str, scores: NDArray, excluded: NDArray
+) -> dict[str, object]:
+    papers = int(paper_counts(data, "disease").get(disease, 0))
+    own, anyones = (Ranking.of(each, excluded).order[:TOP] for each in (scores, saved.general))
+    shared = float(np.isin(own, anyones).mean()) if len(own) else 0
+    return {
+        "disease_papers": papers,
+        **measured_accuracy(saved.run.metrics, papers),
+        "generic_share": shared,
+        "generic": shared >= GENERIC_SHARE,
+    }
 
 
 def _pair(saved: SavedRun, known: Known, circrna: str, disease: str) -> pd.DataFrame:
@@ -63,32 +106,3 @@ def _pair(saved: SavedRun, known: Known, circrna: str, disease: str) -> pd.DataF
         )
         line = pd.DataFrame({"score": exact(score), "rank": pd.array([None], "Int64"), "tied": False})
     return line.assign(circrna_id=circrna, disease_id=disease, known=is_known)
-
-
-def _node(resolver: Resolver, data: Snapshot, kind: NodeType, name: str) -> str:
-    word = kind.name.lower()
-    found = resolver.resolve(word, name)
-    if found.rule != AMBIGUOUS and found.node in data.ids(kind):
-        return found.node
-    options = found.candidates or found.related or resolver.suggestions(word, name)
-    listed = ", ".join(f"{resolver.name(word, id_)} ({id_})" for id_ in options[:SHOWN_CANDIDATES])
-    if found.rule == AMBIGUOUS:
-        raise CircKGError(f"{name!r} could be any of {len(options)}. Choose one: {listed}.")
-    advice = f" {'It is a kind of' if found.related else 'Close to it:'} {listed}." if listed else ""
-    raise CircKGError(f"The graph has no {word} {name!r}.{advice}")
-
-
-def _named(lines: pd.DataFrame, data: Snapshot) -> pd.DataFrame:
-    def names(kind: NodeType, rows: np.ndarray) -> pd.Series:
-        return data.tables[kind.name]["name"].take(rows).to_pandas()
-
-    circrnas = data.locate(CIRCRNA, lines["circrna_id"])
-    hosts = data.tables[HOSTS.name]
-    genes = pd.Series(names(GENE, hosts["row"].to_numpy()).array, hosts["column"].to_numpy())
-    named = lines.assign(
-        circrna=names(CIRCRNA, circrnas),
-        host_gene=genes.reindex(circrnas).array,
-        disease=names(DISEASE, data.locate(DISEASE, lines["disease_id"])),
-    )
-    first = ["rank", "circrna_id", "circrna", "host_gene", "disease_id", "disease", "score", "tied"]
-    return named[[*first, *named.columns.difference(first)]]

@@ -54,7 +54,7 @@ class Known:
 
     def __init__(self, data: Snapshot, catalogue: pd.Index) -> None:
         self._data, self._pairs = data, data.known().tocsc()
-        self._rows = data.ids(CIRCRNA).get_indexer(catalogue)
+        self.rows = data.ids(CIRCRNA).get_indexer(catalogue)
 
     def excluded(self, disease: str) -> NDArray[np.bool_]:
         """Known for the disease, or no longer in the graph."""
@@ -63,7 +63,7 @@ class Known:
         if disease in self._data.ids(DISEASE):
             column = self._data.ids(DISEASE).get_loc(disease)
             marks[self._pairs.indices[slice(*self._pairs.indptr[column : column + 2])]] = True
-        return marks[self._rows]
+        return marks[self.rows]
 
     def among(self, circrnas: Iterable[str], diseases: pd.Index) -> NDArray[np.bool_]:
         """circRNAs x diseases: known, or the disease is no longer in the graph."""
@@ -93,6 +93,6 @@ def edges_to_publish(
         ranking = Ranking.of(scores[column], known.excluded(disease))
         wanted = np.zeros(len(catalogue), bool)
         wanted[ranking.order[:per_disease]] = wanted[reported[(best == column).any(axis=1)]] = True
-        frames.append(ranking.lines(np.flatnonzero(wanted[ranking.order])).assign(end=disease))
+        frames.append(ranking.lines(np.flatnonzero(wanted[ranking.order])).assign(disease_id=disease))
     edges = pd.concat(frames, ignore_index=True)
-    return edges.assign(start=catalogue[edges["position"]]).drop(columns="position")
+    return edges.assign(circrna_id=catalogue[edges["position"]])

@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 
 from circkg.core.build import read_table, write_table
 from circkg.core.errors import CircKGError
-from circkg.core.progress import step
+from circkg.core.progress import log, step
 from circkg.core.run import Run
 from circkg.core.schema import CIRCRNA, DISEASE
 from circkg.core.snapshot import Snapshot
 from circkg.core.storage import keep_only, read_record, replacing, write_record
-from circkg.models.base import Learned
+from circkg.models.base import Learned, Model
 from circkg.models.registry import check_model, make_model
 from circkg.models.saved import load_learned, save_learned
 from circkg.workspace import Workspace
@@ -43,6 +43,11 @@ class SavedRun:
         """diseases x catalogue"""
         return np.load(self.folder / "scores.npy", mmap_mode="r")
 
+    @cached_property
+    def general(self) -> NDArray[np.float32]:
+        """What each circRNA gets for any disease: its mean score over those with a known circRNA."""
+        return np.load(self.folder / "general.npy")
+
     def of_disease(self, disease: str) -> NDArray[np.float32]:
         if disease in self.diseases:
             return self.scores[self.diseases.get_loc(disease)]
@@ -53,17 +58,31 @@ class SavedRun:
             return self.scores[:, self.catalogue.get_loc(circrna)]
         return self.from_model(pd.Index([circrna]), self.diseases)[0]
 
+    def general_of(self, circrnas: pd.Index) -> NDArray[np.float32]:
+        if circrnas.isin(self.catalogue).all():
+            return self.general[self.catalogue.get_indexer(circrnas)]
+        return self.from_model(circrnas, self.diseases).mean(axis=1)
+
     def from_model(self, circrnas: pd.Index, diseases: pd.Index) -> NDArray[np.float32]:
+        with step(f"Loading {self.run.model}, since these scores were not saved"):
+            model, data = self.loaded(circrnas, diseases)
+            return model.score(data, circrnas, diseases)
+
+    def loaded(self, circrnas: pd.Index, diseases: pd.Index) -> tuple[Model, Snapshot]:
+        """The model, and the snapshot that it was trained on, which must hold these nodes."""
         data = Snapshot.load(self.snapshot_folder)
         for kind, ids in ((CIRCRNA, circrnas), (DISEASE, diseases)):
-            if len(absent := ids[~ids.isin(data.ids(kind))]):
+            if len(absent := ids[data.ids(kind).get_indexer(ids) < 0]):
                 raise CircKGError(
                     f"{absent[0]} is newer than the last run of {self.run.model}. Run `circkg train`."
                 )
-        with step(f"Loading {self.run.model}, since these scores were not saved"):
-            model = make_model(self.run.model, self.run.settings, self.run.seed, "cpu")
-            model.learned = load_learned(self.folder / "model.safetensors")
-            return model.score(data, circrnas, diseases)
+        model = make_model(self.run.model, self.run.settings, self.run.seed, "cpu")
+        model.learned = load_learned(self.folder / "model.safetensors")
+        return model, data
+
+    def warn_if_synthetic(self) -> None:
+        if self.run.synthetic:
+            log.warning("These predictions come from synthetic data")
 
 
 class Runs:
@@ -95,6 +114,7 @@ class Runs:
             write_record(draft / "run.json", asdict(run))
             save_learned(learned, draft / "model.safetensors")
             np.save(draft / "scores.npy", np.ascontiguousarray(scores.T))
+            np.save(draft / "general.npy", scores.mean(axis=1, dtype=float).astype(np.float32))
             for name, ids in (("circrnas", data.catalogue), ("diseases", data.studied_diseases)):
                 write_table(pa.table({"id": pa.array(ids)}), draft / f"{name}.arrow")
         return saved

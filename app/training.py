@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from circkg.annotation import Annotator
 from circkg.core.errors import CircKGError
 from circkg.core.progress import log, step
 from circkg.core.run import Run, run_id
 from circkg.core.snapshot import Snapshot
 from circkg.kg.publish import MAX_EDGES
+from circkg.models.literature import newest_paper
 from circkg.models.registry import check_model, check_seed, make_model, model_settings
 from circkg.ranking import edges_to_publish
 from circkg.runs import Runs, SavedRun
@@ -35,7 +37,9 @@ def train(workspace: Workspace, models: Sequence[str], seed: int, device: str) -
             edges = edges_to_publish(
                 data, saved.scores, depths.circrnas_per_disease, depths.diseases_per_circrna, MAX_EDGES
             )
-            published = graph.publish(saved.run, pa.Table.from_pandas(edges))
+            edges = Annotator(data, saved.run.metrics).annotated(edges, saved.general[edges["position"]])
+            ends = {"circrna_id": "start", "disease_id": "end"}
+            published = graph.publish(saved.run, pa.Table.from_pandas(edges.rename(columns=ends)))
             runs.put_in_service(saved)
             outcome = "trained" if not earlier else "published again" if published else "unchanged"
             rows.append((model, saved.run.id, outcome, saved.run.device, len(edges)))
@@ -68,7 +72,7 @@ def _fit(
         seed=seed,
         device=model.device,
         fingerprint=data.fingerprint,
-        metrics=model.learned.metrics,
+        metrics=model.learned.metrics | {"newest_pmid": newest_paper(data)},
         created=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
         synthetic=data.synthetic,
     )

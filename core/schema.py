@@ -115,7 +115,17 @@ PREDICTED = Relation(
     CIRCRNA,
     "PREDICTED",
     DISEASE,
-    {"model": TEXT, "run": TEXT, "score": NUMBER, "rank": INTEGER, "tied": FLAG},
+    {
+        "model": TEXT,
+        "run": TEXT,
+        "score": NUMBER,
+        "rank": INTEGER,
+        "tied": FLAG,
+        "general": NUMBER,
+        "specific": NUMBER,
+        "probability": NUMBER,
+        "maybe_known": FLAG,
+    },
 )
 
 # What a `Build` holds. Predictions are published, not built.

@@ -3,5 +3,6 @@
 MATCH (c:CircRNA)-[p:PREDICTED]->(:Disease {id: $disease})
 WHERE p.rank <= 20
 OPTIONAL MATCH (g:Gene)-[:HOSTS]->(c)
-RETURN p.model AS model, p.rank AS rank, c.id AS circrna_id, g.name AS host_gene, p.score AS score, p.tied AS tied
+RETURN p.model AS model, p.rank AS rank, c.id AS circrna_id, g.name AS host_gene, p.score AS score,
+  p.probability AS probability, p.specific AS specific, p.maybe_known AS maybe_known, p.tied AS tied
 ORDER BY model, rank

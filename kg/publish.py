@@ -23,7 +23,7 @@ MAX_EDGES = 100_000
 
 
 def publish(connection: Connection, run: Run, edges: pa.Table) -> bool:
-    """`edges` has `start`, `end`, `score`, `rank` and `tied`. Returns whether anything had to change."""
+    """`edges` has `PREDICTED`'s columns but `model` and `run`. Returns whether anything had to change."""
     if len(edges) > MAX_EDGES:
         raise CircKGError(f"A model can publish up to {MAX_EDGES:,} edges, not {len(edges):,}.")
     edges = edges.append_column("model", pa.repeat(run.model, len(edges)))

@@ -1,7 +1,7 @@
 """What every model provides."""
 
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -50,3 +50,9 @@ class Model(Protocol):
 
     def score(self, data: Snapshot, circrnas: pd.Index, diseases: pd.Index) -> Scores:
         """circRNAs x diseases; higher is likelier."""
+
+
+@runtime_checkable
+class Explaining(Protocol):
+    def contributions(self, data: Snapshot, circrna: str, disease: str) -> pd.Series:
+        """Named parts that add up to the pair's score."""

@@ -114,7 +114,16 @@ def make_parser() -> ArgumentParser:
     predict.add_argument("--disease", metavar="NAME")
     predict.add_argument("--circrna", metavar="NAME")
     predict.add_argument("--top", type=int, metavar="N", help="how many candidates (default: 20)")
-    predict.add_argument("--model", metavar="NAME", help="a trained model (default: saaed)")
+    predict.add_argument("--model", metavar="NAME", help="a trained model (default: ranker)")
+    predict.add_argument(
+        "--sort", choices=("score", "specific"), help="specific: by the part particular to the disease"
+    )
+    predict.add_argument("--unreported", action="store_true", help="only circRNAs that no paper has reported")
+
+    explain = command("explain", "Show what a pair's score is made of, and the paths and papers behind it")
+    explain.add_argument("circrna", metavar="CIRCRNA")
+    explain.add_argument("disease", metavar="DISEASE")
+    explain.add_argument("--model", metavar="NAME", help="a trained model (default: ranker)")
 
     resolve = command("resolve", "Give each name's id, and the rule that found it")
     resolve.add_argument("kind", type=str.lower, choices=("circrna", "disease", "mirna", "gene"))

@@ -2,6 +2,8 @@
 
 import shlex
 import sys
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import pandas as pd
 
@@ -20,7 +22,17 @@ def report(command: str, result: pd.DataFrame, form: str) -> None:
         print("Top candidates. The data is SYNTHETIC: none of this is a finding.\n", file=aside)
     if command == "run":
         print(table("sources", ""), table("changes", "Nothing changed in the graph."), sep="\n", file=aside)
-    sys.stdout.write(render(result, form))
+    if command == "explain" and form == "table":
+        print(
+            f"{details['circrna_id']} and {details['disease_id']}: {details['model']} scores {details['score']:.4g}\n"
+        )
+        for _, rows in result.groupby("kind"):
+            print(render(rows.drop(columns="kind").dropna(axis=1).round(4), form))
+    else:
+        sys.stdout.write(render(result, form))
+    if command == "predict":
+        sys.stdout.flush()
+        print("", *_about_list(details), sep="\n", file=sys.stderr)
     if command == "ingest":
         aside.write("\n" + table("changes", "Nothing changed in the graph."))
     if command == "evaluate":
@@ -40,3 +52,22 @@ def report(command: str, result: pd.DataFrame, form: str) -> None:
         print(f"\nTry next:\n  {circkg} status\n  {circkg} query top_predictions "
               f"--param disease={result['disease_id'][0]}", file=aside)  # fmt: skip
     sys.stdout.flush()
+
+
+def _about_list(about: Mapping[str, Any]) -> Iterator[str]:
+    if about["newest_pmid"]:
+        yield f"New means not reported up to PMID {about['newest_pmid']}, the newest circRNA paper in the data."
+    if about["horizon_papers"]:
+        yield f"The probability is that of being reported within the next {about['horizon_papers']} circRNA papers."
+    if "disease_papers" in about:
+        yield f"This disease has {about['disease_papers']} circRNA paper(s)."
+    if about.get("measured_pairs"):
+        yield (
+            f"For a {about['like']}, {about['hits_at_100']:.0%} of {about['measured_pairs']:.0f} later reports "
+            "were in the top 100."
+        )
+    if about.get("generic"):
+        yield (
+            f"By score, the list is essentially generic: {about['generic_share']:.0%} of its top 100 would be there "
+            "for any disease. --sort specific shows what is particular to this one."
+        )

@@ -15,6 +15,7 @@ from circkg.models.evaluation.ranks import ranked
 from circkg.models.features.molecules import molecule_features
 from circkg.models.features.windows import FEWEST_PAPERS
 from circkg.models.literature import literature, paper_counts
+from circkg.models.outlook import accuracy_metrics
 from circkg.models.ranker.scorer import Scorer
 from circkg.models.ranker.settings import RankerSettings
 from circkg.models.tells import without_tells
@@ -80,5 +81,5 @@ class Ranker:
             candidates, ranks["score"].to_numpy()[earlier > 0], split.papers
         ).as_metrics()
         for kind, hits in (ranks["rank"] <= 100).groupby(literature(earlier)):
-            metrics |= {f"pairs, {kind}": len(hits), f"hits_at_100, {kind}": float(hits.mean())}
+            metrics |= accuracy_metrics(kind, len(hits), float(hits.mean()))
         return metrics

@@ -1,0 +1,108 @@
+"""The paths between a circRNA and a disease, each with who vouches for its steps.
+
+A path's weight falls with the degrees of the nodes along it, so one through a hub counts for little.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from circkg.core.schema import (
+    BINDS,
+    CIRCRNA_DISEASE,
+    GENE_DISEASE,
+    HOSTS,
+    IS_A,
+    MATURES_TO,
+    MIRNA_DISEASE,
+    SPONGES,
+    TARGETS,
+    NodeType,
+    Relation,
+)
+from circkg.core.snapshot import Snapshot
+
+DAMPING = 0.4
+OF_EACH_SHAPE = 3
+Step = tuple[Relation, bool]
+ALONG, AGAINST = True, False
+
+SHAPES: dict[str, Sequence[Step]] = {
+    "reported": [(CIRCRNA_DISEASE, ALONG)],
+    "reported for a subtype": [(CIRCRNA_DISEASE, ALONG), (IS_A, ALONG)],
+    "reported for a parent": [(CIRCRNA_DISEASE, ALONG), (IS_A, AGAINST)],
+    "reported for a sister disease": [(CIRCRNA_DISEASE, ALONG), (IS_A, ALONG), (IS_A, AGAINST)],
+    "host gene": [(HOSTS, AGAINST), (GENE_DISEASE, ALONG)],
+    "another isoform": [(HOSTS, AGAINST), (HOSTS, ALONG), (CIRCRNA_DISEASE, ALONG)],
+    "sponged miRNA": [(SPONGES, ALONG), (MATURES_TO, AGAINST), (MIRNA_DISEASE, ALONG)],
+    "sponged miRNA's target": [(SPONGES, ALONG), (TARGETS, ALONG), (GENE_DISEASE, ALONG)],
+    "predicted binding": [(BINDS, ALONG), (MATURES_TO, AGAINST), (MIRNA_DISEASE, ALONG)],
+    "diseases that share a circRNA": [
+        (CIRCRNA_DISEASE, ALONG),
+        (CIRCRNA_DISEASE, AGAINST),
+        (CIRCRNA_DISEASE, ALONG),
+    ],
+}
+RELATIONS = list({relation: None for steps in SHAPES.values() for relation, _ in steps})
+
+
+def best_paths(data: Snapshot, circrna: int, disease: int) -> list[dict[str, object]]:
+    """Between positions in the snapshot: `factor`, `weight`, `path`, `sources` and `pmids`, the best first."""
+    found = [
+        {"factor": shape, "weight": weight, **_described(data, steps, nodes)}
+        for shape, steps in SHAPES.items()
+        for *nodes, weight in _walks(data, steps, circrna, disease).itertuples(index=False)
+    ]
+    return sorted(found, key=lambda path: (path["factor"] != "reported", -path["weight"]))
+
+
+def _ends(data: Snapshot, step: Step) -> tuple[np.ndarray, np.ndarray]:
+    lines, along = data.tables[step[0].name], step[1]
+    rows, columns = lines["row"].to_numpy(), lines["column"].to_numpy()
+    return (rows, columns) if along else (columns, rows)
+
+
+def _walks(data: Snapshot, steps: Sequence[Step], start: int, end: int) -> pd.DataFrame:
+    """A column for each node, then the weight."""
+    nodes, weights, kinds = np.array([[start]]), np.ones(1), [_kinds(steps[0])[0]]
+    for place, step in enumerate(steps, 1):
+        tails, heads = _ends(data, step)
+        wanted = np.isin(tails, nodes[:, -1]) & (heads == end if place == len(steps) else True)
+        edges = pd.DataFrame({"tail": tails[wanted], "head": heads[wanted]}).drop_duplicates()
+        if edges.empty:
+            return pd.DataFrame()
+        joined = edges.merge(pd.DataFrame({"tail": nodes[:, -1], "walk": np.arange(len(nodes))}))
+        tail, head, walk = joined.to_numpy().T
+        # No path comes back to a node.
+        same_kind = [kind is _kinds(step)[1] for kind in kinds]
+        fresh = ~(nodes[walk][:, same_kind] == head[:, None]).any(axis=1)
+        degrees = np.bincount(tails)[tail] * np.bincount(heads)[head].astype(float)
+        nodes, weights = (
+            np.column_stack([nodes[walk], head])[fresh],
+            (weights[walk] * degrees**-DAMPING)[fresh],
+        )
+        kinds.append(_kinds(step)[1])
+    return pd.DataFrame(nodes).assign(weight=weights).nlargest(OF_EACH_SHAPE, "weight")
+
+
+def _kinds(step: Step) -> tuple[NodeType, NodeType]:
+    relation, along = step
+    return (relation.start, relation.end) if along else (relation.end, relation.start)
+
+
+def _described(data: Snapshot, steps: Sequence[Step], nodes: Sequence[int]) -> dict[str, object]:
+    def name(kind: NodeType, node: int) -> str:
+        return data.tables[kind.name]["name"][node].as_py()
+
+    text, sources, pmids = name(_kinds(steps[0])[0], nodes[0]), [], []
+    for step, tail, head in zip(steps, nodes, nodes[1:], strict=False):
+        (relation, along), (tails, heads) = step, _ends(data, step)
+        arrow = f" -{relation.type}-> " if along else f" <-{relation.type}- "
+        text += arrow + name(_kinds(step)[1], head)
+        for line in (
+            data.tables[relation.name].take(np.flatnonzero((tails == tail) & (heads == head))).to_pylist()
+        ):
+            sources.append(line.get("source", "circbank"))
+            pmids.append(line.get("pmid", 0))
+    return {"path": text, "sources": sorted(set(sources)), "pmids": sorted(set(pmids) - {0})}
