@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint install
+.PHONY: demo test gpu lint install
 
 demo: install
 	$(BIN)/circkg demo
 
 test: install
 	$(BIN)/pytest
+
+gpu: install
+	$(BIN)/python -c 'import sys, torch; sys.exit(0 if torch.cuda.is_available() else "PyTorch finds no CUDA device")'
+	$(BIN)/pytest tests/models/test_contract.py -k cuda
+	$(BIN)/python benchmarks/devices.py
 
 lint: install
 	$(BIN)/ruff check .

@@ -25,12 +25,11 @@ def with_columns(matrix: csr_array, held: pd.Index, wanted: pd.Index) -> csr_arr
     return matrix @ picker
 
 
-def unreported_pairs(
-    rows: NDArray, columns: NDArray, reported: tuple[NDArray, ...], count: int, random: np.random.Generator
-) -> tuple[NDArray, NDArray]:
-    """Distinct cells of rows x columns that are not `reported`, drawn uniformly; fewer where there are no more."""
+def unreported_pairs(reported: tuple[NDArray, ...], random: np.random.Generator) -> tuple[NDArray, NDArray]:
+    """As many other cells of the same rows and columns, drawn uniformly; fewer where there are no more."""
+    (rows, columns), count = map(np.unique, reported), len(reported[0])
     size = len(rows) * len(columns)
-    cells = random.choice(size, min(size, count + len(reported[0])), replace=False)
+    cells = random.choice(size, min(size, 2 * count), replace=False)
     drawn = rows[cells // len(columns)], columns[cells % len(columns)]
     kept = np.flatnonzero(~np.isin(pair_keys(*drawn), pair_keys(*reported)))[:count]
     return drawn[0][kept], drawn[1][kept]

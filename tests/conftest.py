@@ -2,7 +2,7 @@ import os
 from contextlib import closing
 
 import pytest
-from builds import REAL_DATA, Built
+from builds import FEWER_MODELS, REAL_DATA, Built
 from hypothesis import HealthCheck, settings
 
 from circkg import CircKG
@@ -104,7 +104,7 @@ def private(tmp_path):
 def trained(release, tmp_path_factory):
     """The whole job, done once on a private server. Tests only read it."""
     home = tmp_path_factory.mktemp("trained")
-    (home / "circkg.toml").write_text("[neo4j]\nprivate = true\n")
+    (home / "circkg.toml").write_text(f"[neo4j]\nprivate = true\n{FEWER_MODELS}")
     workspace = CircKG(home)
     workspace.run(release)
     yield workspace

@@ -57,7 +57,7 @@ def maker(
 def run_trial(make: Maker, number: int, split: Split) -> Trial:
     model, start = make(number), time.perf_counter()
     model.fit(split.training, split.examples)
-    seconds, scores = time.perf_counter() - start, {}
+    seconds, scores = time.perf_counter() - start, dict[str, Scores]()
     for direction, grid in split.grids.items():
         if grid is split.grids[TO_CIRCRNA] and scores:
             scores[direction] = scores[TO_CIRCRNA]

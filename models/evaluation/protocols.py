@@ -116,7 +116,7 @@ def _balanced(data: Snapshot, training: Snapshot, test: pd.DataFrame, random: np
 def _published(data: Snapshot, folds: int, seed: int) -> Iterator[Split]:
     random, positives = np.random.default_rng(seed), _first_reports(data.pairs())
     reported = data.matrix(CIRCRNA_DISEASE).nonzero()
-    rows, columns = unreported_pairs(*map(np.unique, reported), reported, len(positives), random)
+    rows, columns = unreported_pairs(reported, random)
     negatives = pd.DataFrame({"circrna": data.ids(CIRCRNA)[rows], "disease": data.ids(DISEASE)[columns]})
     in_fold, negative_in_fold = (random.permutation(len(part)) % folds for part in (positives, negatives))
     if positives["paper"].any():

@@ -21,9 +21,9 @@ from circkg.core.schema import (
     MIRNA_DISEASE,
 )
 from circkg.core.snapshot import Snapshot
-from circkg.models import similarity
 from circkg.models.features.base import Columns, PairFeatures, group_totals
 from circkg.models.features.molecules import hosts
+from circkg.models.similarity import ratio
 
 # How fast a paper's weight falls with the share of papers that came after it.
 RECENT, VERY_RECENT = 0.3, 0.08
@@ -78,23 +78,31 @@ class Evidence:
             """The logarithm of a share, so that a longer literature gives the same figures."""
             return np.log(np.bincount(self._columns, weights, self._shape[1]) / (weights.sum() or 1) + 1e-3)
 
-        lncrnas = self.data.tables[GENE.name]["lncrna"].to_numpy()
+        unstudied = ~np.isin(np.arange(self._shape[1]), self.studied)
+        degrees = {
+            "genes": self._side[GENE_DISEASE].sum(axis=1),
+            "lncRNAs": self._side[GENE_DISEASE] @ self.data.tables[GENE.name]["lncrna"].to_numpy(),
+            "miRNAs": self._side[MIRNA_DISEASE].sum(axis=1),
+            "drugs": self._side[DRUG_DISEASE].sum(axis=1),
+        }
         return {
-            "disease's literature: any": np.isin(np.arange(self._shape[1]), self.studied),
+            "disease's literature: any": ~unstudied,
             "disease's literature: pairs": share(np.ones(len(self._rows))),
             "disease's literature: papers": share(self._weight),
             "disease's literature: recent": share(self._weight * self._recency(RECENT)),
             "disease's literature: very recent": share(self._weight * self._recency(VERY_RECENT)),
-            "disease's other links: genes": np.log1p(self._side[GENE_DISEASE].sum(axis=1)),
-            "disease's other links: lncRNAs": np.log1p(self._side[GENE_DISEASE] @ lncrnas),
-            "disease's other links: miRNAs": np.log1p(self._side[MIRNA_DISEASE].sum(axis=1)),
-            "disease's other links: drugs": np.log1p(self._side[DRUG_DISEASE].sum(axis=1)),
+            "disease's other links: miRNAs": np.log1p(degrees["miRNAs"]),
+            # Once a disease has circRNA papers, they say more than these do.
+            **{
+                f"disease's other links: {name}, if unstudied": np.log1p(count) * unstudied
+                for name, count in degrees.items()
+            },
             "disease's kind: cancer": self._is_cancer,
         }
 
     def of_pairs(self, circrnas: NDArray, diseases: NDArray) -> list[PairFeatures]:
         reports = csr_array((np.sqrt(self._weight), (self._rows, self._columns)), shape=self._shape)
-        kernels = self._kernels(reports, diseases)
+        kernels = self._kernels(diseases)
         reported, index = np.unique(
             np.where(reports.sum(axis=1)[circrnas] > 0, circrnas, -1), return_inverse=True
         )
@@ -118,14 +126,8 @@ class Evidence:
         near = ((is_a + is_a.T)[diseases]).T
         tables = {
             "host gene in this disease: isoforms": np.log1p((family @ reports)[:, diseases].toarray()),
-            "host gene in this disease: unresolved names": np.log1p(
-                (csr_array(family * ~self._listed) @ reports)[:, diseases].toarray()
-            ),
             "host gene in this disease: linked": links[:, diseases].toarray(),
             "host gene in this disease: linked to a parent or subtype": np.log1p((links @ near).toarray()),
-            "host gene in this disease: like its diseases": np.log1p(
-                links[:, self.studied] @ kernels["by their genes, miRNAs and drugs"]
-            ),
         }
         found.append(PairFeatures(index, tables))
         if len(self.data.tables[BINDS.name]):
@@ -134,15 +136,11 @@ class Evidence:
             )
         return found
 
-    def _kernels(self, reports: csr_array, diseases: NDArray) -> Columns:
+    def _kernels(self, diseases: NDArray) -> Columns:
         """Studied diseases x these diseases, 0 from a disease to itself."""
-        is_a = self.data.matrix(IS_A)
-        ancestors = (similarity.contributions(is_a, each) for each in (self.studied, diseases))
         links = csr_array(hstack(list(self._side.values()), format="csr"))
         rarity = np.log(links.shape[0] / links.sum(axis=0).clip(min=1))
         kernels = {
-            "by MeSH": similarity.semantic_by_depth(*ancestors) ** 2,
-            "by shared circRNAs": _cosines(csr_array(reports.T).sqrt(), self.studied, diseases),
             "by their genes, miRNAs and drugs": _cosines(csr_array(links * rarity), self.studied, diseases),
             "cancers": np.outer(self._is_cancer[self.studied], self._is_cancer[diseases]),
             "other than cancers": np.outer(~self._is_cancer[self.studied], ~self._is_cancer[diseases]),
@@ -183,6 +181,4 @@ def _rows_of(matrix: csr_array, rows: NDArray) -> csr_array:
 
 def _cosines(matrix: csr_array, rows: NDArray, columns: NDArray) -> NDArray:
     lengths = np.sqrt((matrix * matrix).sum(axis=1))
-    return similarity.ratio(
-        (matrix[rows] @ matrix[columns].T).toarray(), np.outer(lengths[rows], lengths[columns])
-    )
+    return ratio((matrix[rows] @ matrix[columns].T).toarray(), np.outer(lengths[rows], lengths[columns]))

@@ -9,4 +9,4 @@ class GnnSettings(ModelSettings):
     width: PositiveInt = 32
     epochs: PositiveInt = 12
     learning_rate: PositiveFloat = 0.01
-    decay: NonNegativeFloat = 30
+    decay: NonNegativeFloat = 100

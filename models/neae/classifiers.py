@@ -67,7 +67,7 @@ def votes(forest: RandomForestClassifier, circrnas: NDArray, diseases: NDArray) 
                 low = diseases[columns, feature - width] <= threshold
                 waiting += [(left, rows, columns[low]), (right, rows, columns[~low])]
         counts += np.unpackbits(called, axis=1, count=len(circrnas))
-    return counts / np.float32(len(forest))
+    return np.divide(counts, len(forest), dtype=np.float32)
 
 
 def _pair_by_pair(predict: PredictRows, circrnas: NDArray, diseases: NDArray) -> NDArray[np.float32]:
@@ -111,4 +111,4 @@ def _rotation_forest(features: NDArray, labels: NDArray, trees: int, seed: int) 
             sample = features[:, group][random.integers(rows, size=int(rows * ROTATION_SAMPLE) + 1)]
             rotation[np.ix_(group, group)] = np.linalg.eigh(np.atleast_2d(np.cov(sample.T)))[1]
         forest.append((rotation, DecisionTreeClassifier(random_state=seed).fit(features @ rotation, labels)))
-    return lambda rows: sum(tree.predict_proba(rows @ rotation)[:, 1] for rotation, tree in forest) / trees
+    return lambda rows: np.mean([tree.predict_proba(rows @ turn)[:, 1] for turn, tree in forest], axis=0)

@@ -66,9 +66,9 @@ class Neae:
         """Distinct codes, and each id's place among them."""
         rows = data.locate(kind, ids)
         if kind is CIRCRNA:  # those with neither a disease nor a profile are all alike, so one stands for all
-            blank = (sum(data.matrix(each).sum(axis=1) for each in (CIRCRNA_DISEASE, EXPRESSED_IN)) == 0)[
+            blank = (data.matrix(CIRCRNA_DISEASE).sum(axis=1) + data.matrix(EXPRESSED_IN).sum(axis=1))[
                 rows
-            ]
+            ] == 0
             rows[blank] = rows[blank][:1]
         distinct, places = np.unique(rows, return_inverse=True)
         codes = self._vectors(data, kind, distinct)
@@ -95,7 +95,7 @@ class Neae:
 def _with_negatives(data: Snapshot, random: np.random.Generator) -> LabelledPairs:
     """The reported pairs, and as many unreported ones among the same circRNAs and diseases."""
     reported = data.matrix(CIRCRNA_DISEASE).nonzero()
-    drawn = unreported_pairs(*map(np.unique, reported), reported, len(reported[0]), random)
+    drawn = unreported_pairs(reported, random)
     rows, columns = (np.concatenate(ends) for ends in zip(reported, drawn, strict=True))
     labels = np.repeat([1, 0], [len(reported[0]), len(drawn[0])])
     return LabelledPairs(data.ids(CIRCRNA)[rows], data.ids(DISEASE)[columns], labels)

@@ -4,7 +4,7 @@ import sys
 
 import neo4j
 import pytest
-from builds import command
+from builds import FEWER_MODELS, command
 
 from circkg import CircKG, CircKGError
 
@@ -25,7 +25,10 @@ def one(kg, cypher, **params):
 def test_the_graph_holds_the_release(trained, world):
     assert set(one(trained, SOURCES)) >= EIGHT
     assert one(trained, "MATCH ()-[r:BINDS]->() RETURN count(r)") == len(world.bindings)
-    assert one(trained, "MATCH (:CircRNA)-[r:ASSOCIATED_WITH]->() RETURN count(r)") == len(world.reports)
+    assert (
+        one(trained, "MATCH (:CircRNA)-[r:ASSOCIATED_WITH]->() RETURN count(r)")
+        == (~world.reports["alias"]).sum()
+    )
     assert one(trained, "MATCH (:LncRNA)-[r:ASSOCIATED_WITH]->() RETURN count(r)") == len(world.lncrna_links)
     assert one(trained, "MATCH (n) WHERE n.id STARTS WITH 'local:' RETURN count(n)") == 0
     assert one(trained, "MATCH (n)-[r]-() RETURN collect(DISTINCT [n.circkg, r.circkg])") == [[True, True]]
@@ -45,7 +48,7 @@ def test_predict_agrees_with_the_graph_and_goes_deeper(trained, world):
     assert deep[["circrna_id", "score", "rank"]][:20].to_dict("records") == trained.query(
         TOP, {"disease": DISEASE}
     ).to_dict("records")
-    assert len(deep) == len(world.circrnas) - (world.reports["right"] == 0).sum()
+    assert len(deep) == len(world.circrnas) - world.reports.query("right == 0")["left"].nunique()
     assert deep["score"].is_monotonic_decreasing
     pair = trained.predict(DISEASE, deep["circrna_id"][150], model="saaed")
     assert (pair["rank"][0], pair["score"][0], pair["known"][0]) == (151, deep["score"][150], False)
@@ -97,6 +100,9 @@ def test_other_clients_connect_with_db_url(trained):
 
 
 def test_the_same_job_runs_on_another_server(kg, trained, release):
+    kg.workspace.home.mkdir()
+    (kg.workspace.home / "circkg.toml").write_text(FEWER_MODELS)
+    kg = CircKG(kg.workspace.home)
     kg.run(release)
     assert not (kg.workspace.home / "neo4j").exists()
     assert kg.query(TOP, {"disease": DISEASE}).equals(trained.query(TOP, {"disease": DISEASE}))
@@ -118,7 +124,7 @@ def test_the_same_job_runs_on_another_server(kg, trained, release):
 
 
 def test_the_real_sources(private, real_data):
-    private.run(real_data / "sources")
+    assert private.run(real_data / "sources")["model"].tolist() == ["ranker", "saaed", "neae"]
     assert len(private.query(TOP, {"disease": "mesh:D013274"})) == 20
     assert one(private, KNOWN_AND_PREDICTED) == 0
     assert one(private, "MATCH (c:CircRNA) RETURN count(c)") >= 140_790

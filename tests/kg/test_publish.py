@@ -22,7 +22,16 @@ def graph(neo4j, shared_address, tmp_path):
 
 
 def publish(graph, model, run, pairs):
-    rows = [{"start": c, "end": d, "score": 0.5, "rank": 1, "tied": False} for c, d in pairs]
+    values = {
+        "score": 0.5,
+        "rank": 1,
+        "tied": False,
+        "general": 0.2,
+        "specific": 0.3,
+        "probability": None,
+        "maybe_known": False,
+    }
+    rows = [{"start": c, "end": d, **values} for c, d in pairs]
     return graph.publish(
         Run(run, model, {"width": 1}, 0, "cpu", "f", {}, "now", True), pa.Table.from_pylist(rows)
     )

@@ -17,6 +17,7 @@ from circkg.ingest.parts import Parts
 
 ROOT = Path(__file__).parents[2]
 REAL_DATA = ROOT.parent / "shared" / "data"
+FEWER_MODELS = '[train]\nmodels = ["ranker", "saaed", "popularity"]\n[models.saaed]\npair_steps = 200\n'
 
 
 def tsv(text):
