@@ -14,6 +14,7 @@ from circkg.cli.main import main
 from circkg.core.storage import file_sha256
 from circkg.ranking import Ranking
 from circkg.render import render
+from circkg.synthetic.leaks import with_leaks
 from circkg.synthetic.release import write_release
 from circkg.synthetic.world import Size, make_world
 
@@ -129,5 +130,5 @@ def test_a_seed_gives_one_release_and_another_seed_another(release, tmp_path):
         return {path.name: file_sha256(path) for path in folder.glob("*/*")}
 
     for seed in (0, 1):
-        write_release(make_world(Size.scaled(0.004), seed), tmp_path / str(seed))
+        write_release(with_leaks(make_world(Size.scaled(0.004), seed), seed), tmp_path / str(seed))
     assert checksums(tmp_path / "0") == checksums(release) != checksums(tmp_path / "1")

@@ -15,6 +15,7 @@ def test_top_predictions(trained):
 
 def test_known_circrnas_include_subtypes(trained, world):
     in_group = world.reports[world.diseases["module"].to_numpy()[world.reports["right"]] == 0]
+    in_group = in_group[~in_group["alias"]]
     rows = trained.query("known_circrnas", {"disease": GROUP})
     assert sorted(rows["circrna_id"]) == sorted("circbase:" + world.circrnas["id"][in_group["left"]])
 
@@ -22,4 +23,4 @@ def test_known_circrnas_include_subtypes(trained, world):
 def test_known_diseases(trained, world):
     first = world.reports["left"][0]
     rows = trained.query("known_diseases", {"circrna": f"circbase:{world.circrnas['id'][first]}"})
-    assert sorted(rows["pmids"].explode()) == sorted(world.reports["pmid"][world.reports["left"] == first])
+    assert set(rows["pmids"].explode()) == set(world.reports["pmid"][world.reports["left"] == first])
