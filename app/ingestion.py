@@ -1,6 +1,7 @@
 """Ingest: read what changed, rebuild, and apply the difference."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -47,9 +48,13 @@ def ingest(
         if workspace.other_server:
             with workspace.graph() as graph:
                 graph.check_writable()
-        elif not workspace.server.is_new:
-            workspace.server.launch()  # it starts while the names are resolved
-        current = _rebuilt(last, parts)
+            current = _rebuilt(last, parts)
+        else:
+            server = workspace.server
+            with ThreadPoolExecutor(1) as pool:  # the server gets ready while the names are resolved
+                ready = pool.submit(lambda: server.prepare() if server.is_new else server.launch())
+                current = _rebuilt(last, parts)
+            ready.result()
         changes = (
             None if workspace.other_server else import_build(workspace.server, current.build, workspace.id)
         )

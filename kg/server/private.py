@@ -72,6 +72,13 @@ class PrivateServer:
         """Never started, so that its store can still be imported."""
         return not (self.home.folder / "data" / "databases" / "neo4j").exists() and not self.is_running
 
+    def prepare(self) -> None:
+        """Fetch what a new server needs and set its password, which takes seconds that other work can share."""
+        self.home.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with self.home.lock():
+            if self.is_new:
+                self._settle(0)
+
     def import_store(self, write_files: Callable[[Path], list[str]]) -> bool:
         """Fill a new server's store offline. It is made under another name, so a crash leaves none."""
         folder = self.home.folder
@@ -154,12 +161,7 @@ class PrivateServer:
 
     def _spawn(self) -> psutil.Process:
         folder = self.home.folder
-        record = read_record(self._record)
-        port = _free_port(record.get("port", 0))
-        self._configure(port)
-        password = record.get("password") or self._set_password()
-        write_record(self._record, {"port": port, "password": password})
-        self._record.chmod(0o600)
+        self._settle(_free_port(read_record(self._record).get("port", 0)))
         for stale in (*folder.glob("watchdog-*.lock"), folder / "logs" / "neo4j.log"):
             stale.unlink(missing_ok=True)
 
@@ -170,6 +172,12 @@ class PrivateServer:
             f"--config-dir={folder / 'conf'}",
         ]
         return _detach(command, folder / "console.log")
+
+    def _settle(self, port: int) -> None:
+        self._configure(port)
+        password = read_record(self._record).get("password") or self._set_password()
+        write_record(self._record, {"port": port, "password": password})
+        self._record.chmod(0o600)
 
     def _set_password(self) -> str:
         password = secrets.token_hex(20)
