@@ -66,7 +66,7 @@ class PyKeen:
             automatic_memory_optimization=False,
         )
         for epoch in range(1, self.epochs + 1):
-            loop.train(triples, epoch, BATCH, continue_training=True, use_tqdm=False, pin_memory=False)
+            loop.train(triples, epoch, BATCH, continue_training=epoch > 1, use_tqdm=False, pin_memory=False)
             yield epoch
 
     @torch.no_grad()
