@@ -132,15 +132,48 @@ class CircKG:
         disease: str | None = None,
         circrna: str | None = None,
         *,
-        top: int = 20,
+        top: int | None = None,
         model: str = DEFAULT_MODEL,
         sort: str = "score",
         unreported: bool = False,
+        input: AnyPath | pd.DataFrame | None = None,
+        columns: Mapping[str, str] | None = None,
+        sheet: str | None = None,
+        build: str | None = None,
+        base: int | None = None,
+        output: AnyPath | None = None,
     ) -> pd.DataFrame:
-        """A disease's top circRNAs, a circRNA's top diseases, or one pair. `attrs` says how far to trust it."""
-        from circkg.prediction import predict
+        """A disease's top circRNAs, a circRNA's top diseases, one pair, or every row of your own `input`.
 
-        return predict(self.workspace, disease, circrna, top, model, sort, unreported)
+        `attrs` says how far to trust it.
+        """
+        from circkg.output import check_output, write_predictions
+
+        source, target = input if isinstance(input, pd.DataFrame) else _path(input), _path(output)
+        if target:
+            check_output(target, source)
+        if top is not None and top < 1:
+            raise CircKGError("--top must be at least 1.")
+        if source is None:
+            from circkg.prediction import predict
+
+            if columns or sheet or build or base is not None:
+                raise CircKGError("--columns, --sheet, --build and --base go with --input.")
+            table = predict(self.workspace, disease, circrna, top or 20, model, sort, unreported)
+        else:
+            from circkg.ingest.intake import Options
+            from circkg.shortlist.ranking import Request, rank_list
+
+            if circrna or unreported or sort != "score":
+                raise CircKGError(
+                    "--input gives back every row, so it takes no --circrna, --unreported or --sort."
+                )
+            request = Request(source, Options(None, columns or {}, sheet), build, base)
+            table = rank_list(self.workspace, request, disease, top, model)
+        if target:
+            write_predictions(self.workspace, model, target, table)
+            table.attrs["output"] = str(target)
+        return table
 
     def explain(self, circrna: str, disease: str, *, model: str = DEFAULT_MODEL) -> pd.DataFrame:
         """The contributions that add up to `attrs["score"]`, and then the best paths with their papers."""

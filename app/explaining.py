@@ -24,9 +24,9 @@ def explain(workspace: Workspace, circrna: str, disease: str, model: str) -> pd.
     )
     ends = pd.Index([circrna]), pd.Index([disease])
 
-    loaded, trained_on = saved.loaded(*ends)
+    loaded, trained_on = saved.model(), saved.snapshot(*ends)
     if isinstance(loaded, Explaining):
-        parts = loaded.contributions(trained_on, circrna, disease).sort_values(ascending=False)
+        parts = loaded.contributions(trained_on, *ends).iloc[0].sort_values(ascending=False)
     else:
         general = float(saved.general_of(ends[0])[0])
         score = float(loaded.score(trained_on, *ends)[0, 0])

@@ -31,8 +31,6 @@ def predict(
 ) -> pd.DataFrame:
     if not disease and not circrna:
         raise CircKGError("Name a disease, a circRNA or both.")
-    if top < 1:
-        raise CircKGError("--top must be at least 1.")
     if sort not in ORDERS:
         raise CircKGError(f"--sort takes {' or '.join(ORDERS)}; not {sort!r}.")
     if unreported and circrna:

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-# A spreadsheet runs a cell that starts like this as a formula. A lone sign, such as a strand, is safe.
+# A spreadsheet runs a cell that starts like this as a formula. A lone sign or a number is safe.
+NUMBER = r"[+-]\d*[.,]?\d+(?:[eE][+-]?\d+)?"
 FORMULA = r"^(?:\s*[=@]|\s*[+-].|[\t\r])"
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -47,12 +48,14 @@ def _is_number(value: Any) -> bool:
 
 def _separated(table: pd.DataFrame, separator: str) -> str:
     def guarded(texts: pd.Series) -> pd.Series:
-        return texts.mask(texts.str.contains(FORMULA, na=False), "'" + texts)
+        return texts.mask(texts.str.contains(FORMULA, na=False) & ~texts.str.fullmatch(NUMBER), "'" + texts)
 
     def cells(column: pd.Series) -> pd.Series:
         if column.dtype == "str":
             return guarded(column)
-        if column.dtype != object and not pd.api.types.is_bool_dtype(column):
+        if pd.api.types.is_bool_dtype(column):
+            return column.map({True: "true", False: "false"})
+        if column.dtype != object:
             return column
         return guarded(column.map(_text).astype("str")).mask(
             column.map(_is_number).astype(bool), column.map(_text)

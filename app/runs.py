@@ -65,20 +65,22 @@ class SavedRun:
 
     def from_model(self, circrnas: pd.Index, diseases: pd.Index) -> NDArray[np.float32]:
         with step(f"Loading {self.run.model}, since these scores were not saved"):
-            model, data = self.loaded(circrnas, diseases)
-            return model.score(data, circrnas, diseases)
+            return self.model().score(self.snapshot(circrnas, diseases), circrnas, diseases)
 
-    def loaded(self, circrnas: pd.Index, diseases: pd.Index) -> tuple[Model, Snapshot]:
-        """The model, and the snapshot that it was trained on, which must hold these nodes."""
+    def snapshot(self, circrnas: pd.Index, diseases: pd.Index) -> Snapshot:
+        """The one that the model was trained on, which must hold these nodes."""
         data = Snapshot.load(self.snapshot_folder)
         for kind, ids in ((CIRCRNA, circrnas), (DISEASE, diseases)):
             if len(absent := ids[data.ids(kind).get_indexer(ids) < 0]):
                 raise CircKGError(
                     f"{absent[0]} is newer than the last run of {self.run.model}. Run `circkg train`."
                 )
+        return data
+
+    def model(self) -> Model:
         model = make_model(self.run.model, self.run.settings, self.run.seed, "cpu")
         model.learned = load_learned(self.folder / "model.safetensors")
-        return model, data
+        return model
 
     def warn_if_synthetic(self) -> None:
         if self.run.synthetic:

@@ -54,5 +54,5 @@ class Model(Protocol):
 
 @runtime_checkable
 class Explaining(Protocol):
-    def contributions(self, data: Snapshot, circrna: str, disease: str) -> pd.Series:
-        """Named parts that add up to the pair's score."""
+    def contributions(self, data: Snapshot, circrnas: pd.Index, diseases: pd.Index) -> pd.DataFrame:
+        """For each aligned pair, named parts that add up to its score."""

@@ -52,7 +52,7 @@ def make_parser() -> ArgumentParser:
         type=column_names,
         action="extend",
         metavar="FIELD=HEADER,…",
-        help="your table's headers for circrna, disease, pmid, direction, species, synonyms, locus, gene",
+        help="your table's headers, such as circrna=RNA,disease=Phenotype or chromosome=1,start=2,end=3",
     )
     reading.add_argument("--sheet", help="the sheet to read, where a workbook has several tables")
 
@@ -110,10 +110,21 @@ def make_parser() -> ArgumentParser:
     evaluate.add_argument("--jobs", type=int, metavar="N", help="folds at once (default: one to a core)")
     evaluate.add_argument("--cluster", metavar="ADDRESS", help="run the folds through this Dask scheduler")
 
-    predict = command("predict", "Rank a disease's circRNAs or a circRNA's diseases, or score one pair")
+    predict = command("predict", "Rank a disease's circRNAs, a circRNA's diseases or your own list", reading)
+    predict.add_argument("--input", metavar="FILE", help="your own names, loci or a caller's output")
+    predict.add_argument("--build", metavar="hg19|hg38", help="of its loci (default: by counting matches)")
+    predict.add_argument(
+        "--base", type=int, choices=(0, 1), help="their first base (default: by counting matches)"
+    )
+    predict.add_argument("--output", metavar="FILE", help="write a .xlsx, .tsv, .csv or .json file")
     predict.add_argument("--disease", metavar="NAME")
     predict.add_argument("--circrna", metavar="NAME")
-    predict.add_argument("--top", type=int, metavar="N", help="how many candidates (default: 20)")
+    predict.add_argument(
+        "--top",
+        type=int,
+        metavar="N",
+        help="how many (default: 20; with --input every row, or 3 diseases for each)",
+    )
     predict.add_argument("--model", metavar="NAME", help="a trained model (default: ranker)")
     predict.add_argument(
         "--sort", choices=("score", "specific"), help="specific: by the part particular to the disease"

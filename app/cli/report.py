@@ -28,6 +28,8 @@ def report(command: str, result: pd.DataFrame, form: str) -> None:
         )
         for _, rows in result.groupby("kind"):
             print(render(rows.drop(columns="kind").dropna(axis=1).round(4), form))
+    elif "output" in details:
+        print(f"Wrote {len(result):,} rows to {details['output']}", file=sys.stderr)
     else:
         sys.stdout.write(render(result, form))
     if command == "predict":

@@ -121,7 +121,7 @@ class FileHead:
             if not layout.has_header:  # the first rows may be the odd ones, and must not pass for a title
                 index = next(place for place, row in enumerate(grid.rows) if row is cells or _is_data(row))
             # R writes no header above its row names.
-            shift = int(layout.has_header and _has_row_names(cells, grid.rows[index + 1 :]))
+            shift = int(layout.has_header and has_row_names(cells, grid.rows[index + 1 :]))
             chosen = {name: places[0] + shift if places else None for name, places in columns.items()}
             return Header(grid, index + layout.has_header, [""] * shift + cells, layout.has_header, chosen)
         return None
@@ -132,7 +132,7 @@ def _is_data(cells: Sequence[str]) -> bool:
     return len(filled) > 1 and not filled[0].startswith("#") and bool(re.search(r"\d{3}", "".join(filled)))
 
 
-def _has_row_names(header: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+def has_row_names(header: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     rows = [row for row in below[:HEAD_ROWS] if row]
     return any(row[-1] for row in rows) and all(len(row) == len(header) + 1 for row in rows)
 

@@ -28,15 +28,20 @@ def read_rows(head: FileHead, *layouts: Layout) -> Iterator[pa.Table]:
     header = head.find(*layouts)
     if header is None:
         raise InputError(head.path, "lacks the columns that were expected")
+    return rows_under(head, header)
+
+
+def rows_under(head: FileHead, header: Header, *, verbatim: bool = False) -> Iterator[pa.Table]:
+    """With `verbatim`, cells are neither trimmed nor null."""
     row = header.rows_above + 1
     for cells in _text_cells(head, header) if head.encoding else [_sheet_cells(header)]:
         if row + len(cells) > MAX_ROWS:
             raise InputError(head.path, f"has more than {MAX_ROWS:,} rows, which is the limit")
-        yield _fields(cells, header, row)
+        yield _fields(cells, header, row, verbatim)
         row += len(cells)
 
 
-def _fields(cells: pa.Table, header: Header, first_row: int) -> pa.Table:
+def _fields(cells: pa.Table, header: Header, first_row: int, verbatim: bool) -> pa.Table:
     trimmed = [pc.utf8_trim_whitespace(column) for column in cells.columns]
     filled = sum(pc.binary_length(column).to_numpy() > 0 for column in trimmed)
     is_comment = pc.starts_with(trimmed[0], "#").to_numpy() & (filled == 1)
@@ -51,7 +56,7 @@ def _fields(cells: pa.Table, header: Header, first_row: int) -> pa.Table:
         if repeats_header.any():
             repeats_header &= pc.equal(trimmed[place], header.cells[place].strip()).to_numpy()
         empty = pc.is_in(trimmed[place], pa.array(NULLS if name == "strand" else [*NULLS, "-"]))
-        fields[name] = pc.if_else(empty, None, trimmed[place])
+        fields[name] = cells.column(place) if verbatim else pc.if_else(empty, None, trimmed[place])
     return pa.table(fields).filter(is_data & ~repeats_header)
 
 

@@ -108,6 +108,9 @@ class CircRNAs:
         key = f"{locus.build}:{locus.key(base or 0)}".lstrip(":")
         return among(hits, next(iter(hits.values()), ""), local_id("circrna", key))
 
+    def has(self, locus: Locus, build: str, base: int) -> bool:
+        return bool(self._index.get(f"circrna {build}", locus.key(base)))
+
     def isoforms(self, name: str) -> list[str]:
         """The catalogue's circRNAs of the gene that a name like `circFOXM1` mentions."""
         return self._index.get("circrna hosted by", self._gene_in(name))

@@ -47,3 +47,16 @@ def lift(loci: Sequence[Locus], blocks: pd.DataFrame) -> list[Locus | None]:
             loci, landed, backwards, lifts.tolist(), strict=True
         )
     ]
+
+
+def inverted(blocks: pd.DataFrame) -> pd.DataFrame:
+    """The blocks that lead from hg38 back to hg19."""
+    if blocks.empty:
+        return blocks
+    shift = (blocks["size"] - 1) * blocks["reverse"]
+    return blocks.assign(
+        chromosome=blocks["new_chromosome"],
+        new_chromosome=blocks["chromosome"],
+        start=blocks["new_start"] - shift,
+        new_start=blocks["start"] + shift,
+    )

@@ -11,6 +11,8 @@ from circkg.core.snapshot import Snapshot
 from circkg.models.expression import by_cohort
 from circkg.models.features.base import Columns, group_totals
 
+# What only the catalogue gives. It counts as typical.
+UNKNOWN = np.float32("nan")
 LOCUS = r"^(?P<chromosome>[^:]+):(?P<start>\d+)-(?P<end>\d+)"
 FLAGS = (
     "ANNOTATED",
@@ -51,9 +53,11 @@ def molecule_features(data: Snapshot) -> Columns:
         "host gene: none": gene < 0,
         "host gene: isoforms": np.log1p(group_totals(gene, listed)),
         "host gene: isoforms on the array": np.log1p(group_totals(gene, probed)),
-        "host gene: expression": np.log1p(total := group_totals(gene, level)),
-        "host gene: share of its expression": level / (total + 1) * (gene >= 0),
-        "bindings: miRNAs": np.log1p(np.bincount(data.tables[BINDS.name]["row"], minlength=len(nodes))),
+        "host gene: expression": np.log1p(total := group_totals(gene, level * listed)),
+        "host gene: share of its expression": level / (total + level * ~listed + 1) * (gene >= 0),
+        "bindings: miRNAs": np.where(
+            listed, np.log1p(np.bincount(data.tables[BINDS.name]["row"], minlength=len(nodes))), UNKNOWN
+        ),
     }
     for name, pattern in PROBE_SERIES.items():
         features[f"array: {name}"] = (
@@ -64,24 +68,26 @@ def molecule_features(data: Snapshot) -> Columns:
     return features | _structure(nodes, {"circRNAs": listed, "expression": level, "probes": probed})
 
 
-def _structure(nodes: pa.Table, amounts: Columns) -> Columns:
-    loci = whole(pc.coalesce(nodes["hg38"], nodes["hg19"]))
-    parts = pc.extract_regex(loci, LOCUS).flatten()
+def splice_sites(nodes: pa.Table) -> tuple[NDArray, list[NDArray]]:
+    """Each circRNA's genomic length, and a number for its start and for its end; -1 where it has no locus."""
+    parts = pc.extract_regex(whole(pc.coalesce(nodes["hg38"], nodes["hg19"])), LOCUS).flatten()
     placed, chromosome = (
         parts[0].is_valid().to_numpy(False),
         encoded(parts[0].fill_null("")).indices.to_numpy(),
     )
     start, end = (part.cast(pa.int64()).fill_null(0).to_numpy() for part in parts[1:])
-    length = nodes["length"].fill_null(0).to_numpy()
-    features = {
-        "structure: genomic length": np.log1p(end - start),
+    return end - start, [np.where(placed, _codes(pair_keys(chromosome, place)), -1) for place in (start, end)]
+
+
+def _structure(nodes: pa.Table, amounts: Columns) -> Columns:
+    (span, sites), length = splice_sites(nodes), nodes["length"].fill_null(0).to_numpy()
+    features, placed = {"structure: genomic length": np.log1p(span)}, sites[0] >= 0
+    of_transcript = {
         "structure: spliced length": np.log1p(length),
         "structure: under 200 bases": length < 200,
         "structure: over 2000 bases": length > 2000,
-        "structure: unspliced": length >= end - start,
+        "structure: unspliced": length >= span,
     }
-    starts, ends = (pair_keys(chromosome, place) for place in (start, end))
-    sites = [np.where(placed, _codes(keys), -1) for keys in (starts, ends)]
     for name, values in amounts.items():
         shared = np.log1p([group_totals(site, values) - values * placed + 1e-3 for site in sites])
         features[f"splice sites: {name}, fewer"], features[f"splice sites: {name}, more"] = (
@@ -94,7 +100,10 @@ def _structure(nodes: pa.Table, amounts: Columns) -> Columns:
     kinds = pc.index_in(pc.utf8_upper(flags.dictionary), pa.array(FLAGS)).fill_null(-1).to_numpy()
     marks = np.zeros((len(FLAGS) + 1, len(nodes)), bool)
     marks[kinds[flags.indices.to_numpy()], owners] = True
-    return features | {f"structure: {flag}": marked for flag, marked in zip(FLAGS, marks, strict=False)}
+    of_transcript |= {f"structure: {flag}": marked for flag, marked in zip(FLAGS, marks, strict=False)}
+    return features | {
+        name: np.where(amounts["circRNAs"], values, UNKNOWN) for name, values in of_transcript.items()
+    }
 
 
 def _codes(keys: NDArray) -> NDArray:

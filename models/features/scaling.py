@@ -32,7 +32,9 @@ def standardised(
     learned: Learned, features: dict[str, Columns], side: str, nodes: NDArray
 ) -> NDArray[np.float32]:
     matrix = _stacked(features[side], learned.ids[side], nodes)
-    return (matrix - learned.arrays[f"{side} mean"]) / learned.arrays[f"{side} scale"]
+    matrix = (matrix - learned.arrays[f"{side} mean"]) / learned.arrays[f"{side} scale"]
+    matrix[np.isnan(matrix)] = 0
+    return matrix
 
 
 def _stacked(columns: Columns, names: Sequence[str], nodes: NDArray) -> NDArray[np.float32]:

@@ -32,6 +32,7 @@ class Ranker:
     def __init__(self, settings: RankerSettings, seed: int, device: str) -> None:
         self.settings, self.seed, self.device = settings, seed, choose_device(device)
         self.learned = Learned()
+        self._last: tuple[Snapshot, Learned, Scorer] | None = None
 
     def fit(self, data: Snapshot, examples: LabelledPairs | None = None) -> None:
         measured = self._inner_metrics(data)
@@ -41,14 +42,17 @@ class Ranker:
     def score(self, data: Snapshot, circrnas: pd.Index, diseases: pd.Index) -> Scores:
         return self._scorer(data).scores(data.locate(CIRCRNA, circrnas), data.locate(DISEASE, diseases))
 
-    def contributions(self, data: Snapshot, circrna: str, disease: str) -> pd.Series:
+    def contributions(self, data: Snapshot, circrnas: pd.Index, diseases: pd.Index) -> pd.DataFrame:
         return self._scorer(data).contributions(
-            *data.locate(CIRCRNA, [circrna]), *data.locate(DISEASE, [disease])
+            data.locate(CIRCRNA, circrnas), data.locate(DISEASE, diseases)
         )
 
     def _scorer(self, data: Snapshot) -> Scorer:
-        data = without_tells(data)
-        return Scorer(self.learned, data, molecule_features(data))
+        """The last one is kept, since a long list is scored in blocks."""
+        if self._last is None or self._last[0] is not data or self._last[1] is not self.learned:
+            seen = without_tells(data)
+            self._last = data, self.learned, Scorer(self.learned, seen, molecule_features(seen))
+        return self._last[2]
 
     def _fit(self, data: Snapshot) -> NDArray[np.float32]:
         """Returns the scores of all candidates."""

@@ -17,7 +17,7 @@ from circkg.models.features.evidence import Evidence
 from circkg.models.features.scaling import node_features, standardised
 
 DISEASES_AT_ONCE = 256
-BASELINE = "baseline: a typical candidate"
+BASELINE = "baseline"
 
 
 class Scorer:
@@ -45,28 +45,29 @@ class Scorer:
                     row += values[shared.index]
         return scores.T
 
-    def contributions(self, circrna: int, disease: int) -> pd.Series:
-        """By group of features. They add up to the score, since the hidden layer's are its integrated gradients."""
-        weights, names, ends = (
-            self._learned.arrays,
-            self._learned.ids,
-            (np.array([circrna]), np.array([disease])),
-        )
-        x, y = (matrix[0].astype(float) for matrix in self._inputs(*ends))
+    def contributions(self, circrnas: NDArray, diseases: NDArray) -> pd.DataFrame:
+        """Pairs x groups of features. A row adds up to its score, since the hidden layer's are integrated gradients."""
+        weights, names = self._learned.arrays, self._learned.ids
+        x, y = (matrix.astype(float) for matrix in self._inputs(circrnas, diseases))
         shift, at_rest = x @ weights["inner"] + 1e-9, np.tanh(weights["bias"].astype(float))
         slopes = (np.tanh(shift + weights["bias"]) - at_rest) / shift
-        parts = {BASELINE: at_rest @ weights["outer"] - self._offset}
-        parts |= zip(
-            names["circrna"],
-            x * (weights["linear"] + weights["inner"] * slopes @ weights["outer"]),
-            strict=True,
+        of_circrna = x * (weights["linear"] + slopes * weights["outer"] @ weights["inner"].T)
+        parts = [
+            *zip(names["circrna"], of_circrna.T, strict=True),
+            *zip(names["disease"], (y * weights["disease"]).T, strict=True),
+        ]
+        (rows, row_of), (columns, column_of) = (
+            np.unique(ends, return_inverse=True) for ends in (circrnas, diseases)
         )
-        parts |= zip(names["disease"], y * weights["disease"], strict=True)
-        for shared in self._evidence.of_pairs(*ends):
-            parts |= {
-                name: self._of_pair.get(name, 0) * table.item() for name, table in shared.tables.items()
-            }
-        return pd.Series(parts, dtype=float).groupby(group_of).sum()
+        for shared in self._evidence.of_pairs(rows, columns):
+            cells = shared.index[row_of], column_of
+            parts += [
+                (name, self._of_pair.get(name, 0) * table[cells]) for name, table in shared.tables.items()
+            ]
+        groups = {BASELINE: np.full(len(x), at_rest @ weights["outer"] - self._offset)}
+        for name, values in parts:
+            groups[group_of(name)] = groups.get(group_of(name), 0) + values
+        return pd.DataFrame(groups)
 
     def _inputs(self, circrnas: NDArray, diseases: NDArray) -> tuple[NDArray, NDArray]:
         return (

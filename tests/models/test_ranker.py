@@ -14,7 +14,6 @@ from circkg.models.features.molecules import molecule_features
 from circkg.models.features.windows import windows
 from circkg.models.registry import make_model
 
-
 # The default suits real data, in which the graph adds little to the features.
 SETTINGS = {"gnn": {"decay": 5}}
 
@@ -90,8 +89,10 @@ def test_no_target_is_known_in_its_window(data):
 
 def test_contributions_add_up_to_the_score(ranker, data):
     circrnas, diseases = data.catalogue[::97], data.ids(DISEASE)[::25]
-    sums = [[ranker.contributions(data, c, d).sum() for d in diseases] for c in circrnas]
-    np.testing.assert_allclose(sums, ranker.score(data, circrnas, diseases), atol=1e-4)
+    sums = ranker.contributions(
+        data, circrnas.repeat(len(diseases)), pd.Index(list(diseases) * len(circrnas))
+    ).sum(axis=1)
+    np.testing.assert_allclose(sums, ranker.score(data, circrnas, diseases).ravel(), atol=1e-4)
 
 
 def test_a_new_circrna_is_scored_through_its_host_gene(ranker, data):

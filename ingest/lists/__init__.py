@@ -1,0 +1,1 @@
+"""Users' own lists of circRNAs: finding the table, its columns, and what each row names."""
