@@ -136,7 +136,7 @@ class CircKG:
         model: str = DEFAULT_MODEL,
         sort: str = "score",
         unreported: bool = False,
-        input: AnyPath | pd.DataFrame | None = None,
+        input: AnyPath | pd.DataFrame | Iterable[str] | None = None,
         columns: Mapping[str, str] | None = None,
         sheet: str | None = None,
         build: str | None = None,
@@ -149,7 +149,8 @@ class CircKG:
         """
         from circkg.output import check_output, write_predictions
 
-        source, target = input if isinstance(input, pd.DataFrame) else _path(input), _path(output)
+        source = _path(input) if isinstance(input, str | os.PathLike | None) else pd.DataFrame(input)
+        target = _path(output)
         if target:
             check_output(target, source)
         if top is not None and top < 1:

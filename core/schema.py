@@ -11,8 +11,8 @@ TEXTS, INTEGERS, NUMBERS = pa.list_(TEXT), pa.list_(INTEGER), pa.list_(NUMBER)
 NODE_ID = pa.dictionary(pa.int32(), TEXT)
 
 LOCAL_PREFIX = "local:"
-# The `source` of an edge that follows from a node's own name.
-BY_NAME = "name"
+# The `source` of an edge that follows from a node's own name, or from its locus.
+BY_NAME, BY_SITE = "name", "locus"
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,11 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from circkg.core.schema import CIRCRNA, HOSTS
+from circkg.core.schema import BY_SITE, CIRCRNA, HOSTS
 from circkg.core.snapshot import Snapshot
 from circkg.models.features.molecules import hosts, splice_sites
-
-BY_SITE = "shared splice site"
 
 
 def with_loci(data: Snapshot, loci: pd.DataFrame) -> Snapshot:

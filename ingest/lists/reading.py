@@ -74,6 +74,8 @@ def _find_header(head: FileHead, columns: Mapping[str, str]) -> Header:
     if len(headers) > 1 and headers[0].grid.sheet:
         sheets = ", ".join(repr(each.grid.sheet) for each in headers)
         raise InputError(head.path, f"the sheets {sheets} all hold circRNAs; choose with --sheet")
+    # A whole line of `chr1:10-20,5` also reads as one locus with grouped digits, so a split line comes first.
+    headers.sort(key=lambda each: (each.grid.separator == " ", len(each.cells) == 1))
     if not (header := next(iter(headers), None) or head.find(NAMED)):
         raise InputError(
             head.path, "has no circRNA name or locus near its top; name the columns with --columns"

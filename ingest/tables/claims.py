@@ -1,5 +1,6 @@
 """Associations with diseases: who says what about which pair."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 
@@ -46,7 +47,7 @@ def add_claims(draft: Draft) -> dict[str, pd.DataFrame]:
     named = named[list(Mention._fields)].fillna("").drop_duplicates()
     draft.resolver.learn(map(Mention._make, named.itertuples(index=False)))
 
-    circrna_claims = {}
+    circrna_claims, every = {}, []
     for part, rows in human:
         rows = _human_subjects(draft, part, rows)
         resolved = []
@@ -57,19 +58,28 @@ def add_claims(draft: Draft) -> dict[str, pd.DataFrame]:
             draft.edges[SUBJECTS[type_][0]].append(claims[["start", "end", "source", "pmid", "effect"]])
             if type_ == "circrna":
                 circrna_claims[part.source] = claims
+                every.append(claims)
         draft.ledger.load(part, rows, pd.concat(resolved) if resolved else None)
-    _add_hosts_by_name(draft)
+    _add_unresolved_hosts(draft, every)
     return circrna_claims
 
 
-def _add_hosts_by_name(draft: Draft) -> None:
-    """`circFOXM1` is no one circRNA, but its gene is known."""
-    hosts = (
-        (draft.resolver.circrnas.host(node["name"]), id_)
-        for id_, node in draft.nodes[CIRCRNA].items()
-        if id_.startswith(LOCAL_PREFIX)
-    )
-    draft.link(HOSTS, [(gene, id_) for gene, id_ in hosts if gene], antisense=False, source=BY_NAME)
+def _add_unresolved_hosts(draft: Draft, claims: list[pd.DataFrame]) -> None:
+    """`circFOXM1` is no one circRNA, but its gene is known: from its name, or else where its rows agree on one."""
+    stated: dict[str, dict[str, str]] = defaultdict(dict)
+    for rows in claims:
+        for id_, gene, source in rows[~is_public(rows["start"])][["start", "gene", "source"]].dropna().values:
+            if host := draft.resolver.circrnas.host(gene):
+                stated[id_].setdefault(host, source)
+    pairs = defaultdict(list)
+    for id_, node in draft.nodes[CIRCRNA].items():
+        if id_.startswith(LOCAL_PREFIX):
+            named = draft.resolver.circrnas.host(node["name"])
+            if len(hosts := {named: BY_NAME} if named else stated[id_]) == 1:
+                ((host, source),) = hosts.items()
+                pairs[source].append((host, id_))
+    for source, theirs in pairs.items():
+        draft.link(HOSTS, theirs, antisense=False, source=source)
 
 
 def human_rows(draft: Draft, part: Part) -> pd.DataFrame:
@@ -114,7 +124,7 @@ def _resolve(draft: Draft, part: Part, rows: pd.DataFrame, type_: str) -> pd.Dat
                 once.assign(remark=remarks), [shown, "remark"], partial(_suggest, draft, kind)
             )
         draft.ledger.note(part, once, remarks, shown)
-    return rows[["name", "disease"]].assign(
+    return rows[["name", "disease", "gene"]].assign(
         start=node_ids(subjects),
         end=node_ids(diseases),
         source=part.source,

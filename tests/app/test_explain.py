@@ -11,8 +11,9 @@ from builds import LUNG, SMALL_CELL, STOMACH, Built, circ, command
 
 from circkg import CircKGError
 from circkg.annotation import Annotator
-from circkg.core.schema import CIRCRNA, DISEASE
+from circkg.core.schema import CIRCRNA, DISEASE, HOSTS
 from circkg.core.snapshot import Snapshot
+from circkg.models.tells import without_tells
 from circkg.paths import RELATIONS, best_paths
 
 DISEASE_ID = "mesh:D900000001"
@@ -109,6 +110,19 @@ def test_an_unresolved_name_of_the_host_gene_flags_its_isoforms(small):
     lines = pd.DataFrame(pairs, columns=["circrna_id", "disease_id"]).assign(score=0.0)
     flags = Annotator(small, {}).annotated(lines, np.zeros(4, np.float32))["maybe_known"]
     assert flags.tolist() == [True, True, False, False]
+
+
+def test_a_host_that_only_a_row_states_flags_too_but_reaches_no_model(tmp_path):
+    lab = (
+        f"circRNA,host gene,disease\ncircRNA-77,OLDB,{LUNG}\ncircRNA-78,SYNA,{LUNG}\ncircRNA-78,SYNC,{LUNG}\n"
+    )
+    data = Built.of(tmp_path, lab=lab).snapshot()
+    lines = pd.DataFrame({"circrna_id": [circ(2), circ(1)], "disease_id": LUNG, "score": 0.0})
+    assert Annotator(data, {}).annotated(lines, np.zeros(2, np.float32))["maybe_known"].tolist() == [
+        True,
+        False,
+    ]
+    assert set(without_tells(data).edges(HOSTS)["source"]) == {"circbank"}
 
 
 def test_a_path_names_its_steps_sources_and_papers(small):

@@ -53,6 +53,8 @@ LISTS = {
     "DCC": ("Chr\tStart\tEnd\tsample1\tsample2\n", BED + "\t3\t4", 0, 1),
     "find_circ": ("", BED + "\tcirc_00000{n}\t4\t+" + "\t0" * 11 + "\tCIRCULAR,STRANDMATCH"),
     "BED with no strand": ("track name=mine\n", BED + "\tx\t0\t."),
+    "a count matrix": ("id,s1,s2\n", "{chromosome}:{start}|{end},15,300"),
+    "grouped digits": ("", "{chromosome}:{start:,}-{end:,}"),
     "DESeq2": ('"","baseMean","padj"\n', '"{chromosome}_{start}_{end}_+",1.5,NA', HG38_SHIFT),
     "R's short header": ("logFC\tPValue\n", "{chromosome}_{start}_{end}_+\t-2\t1e-5"),
     "R's spaces": ('"logFC" "FDR"\n', '"{id}" 2 0.1'),
@@ -145,6 +147,10 @@ def test_columns_can_be_named_or_numbered(trained, some, tmp_path):
             ].sum()
             == COUNT
         )
+
+
+def test_python_takes_plain_names(trained, some):
+    assert trained.predict(DISEASE, input=some["id"].tolist())["rank"].tolist() == list(range(1, COUNT + 1))
 
 
 def test_with_no_disease_each_row_gets_its_top_diseases(trained, some):
