@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from circkg.core.hierarchy import known_pairs
 from circkg.core.schema import CIRCRNA, CIRCRNA_DISEASE, DISEASE, HOSTS, IS_A
@@ -30,21 +31,31 @@ class Annotator:
 
     def annotated(self, lines: pd.DataFrame, general: NDArray[np.float32]) -> pd.DataFrame:
         """`lines` has `circrna_id`, `disease_id` and `score`."""
-        rows, scores = self._data.locate(CIRCRNA, lines["circrna_id"]), lines["score"].to_numpy(np.float32)
-        chances = self._calibration.probability(scores) if self._calibration else np.full(len(lines), np.nan)
-        return lines.assign(
-            probability=exact(chances.astype(np.float32)),
-            general=exact(general),
-            specific=exact(scores - general),
-            earlier_papers=self.papers[rows],
-            maybe_known=self._maybe_known(rows, self._data.locate(DISEASE, lines["disease_id"])),
+        cells = (
+            self._data.locate(CIRCRNA, lines["circrna_id"]),
+            self._data.locate(DISEASE, lines["disease_id"]),
         )
+        return lines.assign(**self.beside(*cells, lines["score"].to_numpy(), general))
 
-    def _maybe_known(self, rows: NDArray, columns: NDArray) -> NDArray[np.bool_]:
+    def beside(
+        self, rows: NDArray, columns: NDArray, scores: NDArray, general: NDArray
+    ) -> dict[str, NDArray]:
+        scores = scores.astype(np.float32)
+        chances = self._calibration.probability(scores) if self._calibration else np.full(len(rows), np.nan)
+        return {
+            "probability": exact(chances.astype(np.float32)),
+            "general": exact(general),
+            "specific": exact(scores - general),
+            "earlier_papers": self.papers[rows],
+            "maybe_known": self._maybe_known[rows, columns] > 0 if len(rows) else np.zeros(0, bool),
+        }
+
+    @cached_property
+    def _maybe_known(self) -> csr_array:
         """An unresolved name from the same host gene is reported for the disease, or for a subtype."""
         data, hosts = self._data, self._data.matrix(HOSTS)
         unresolved = np.flatnonzero(~data.tables[CIRCRNA.name]["catalogue"].to_numpy())
         by_gene = known_pairs(
             hosts[:, unresolved] @ data.matrix(CIRCRNA_DISEASE)[unresolved], data.matrix(IS_A)
         )
-        return (hosts.T.tocsr() @ by_gene)[rows, columns] > 0 if len(rows) else np.zeros(0, bool)
+        return hosts.T.tocsr() @ by_gene

@@ -136,6 +136,7 @@ class CircKG:
         model: str = DEFAULT_MODEL,
         sort: str = "score",
         unreported: bool = False,
+        detected: bool = False,
         input: AnyPath | pd.DataFrame | Iterable[str] | None = None,
         columns: Mapping[str, str] | None = None,
         sheet: str | None = None,
@@ -156,19 +157,20 @@ class CircKG:
         if top is not None and top < 1:
             raise CircKGError("--top must be at least 1.")
         if source is None:
-            from circkg.prediction import predict
+            from circkg.ingested import Ingested
+            from circkg.prediction import Predictor
 
             if columns or sheet or build or base is not None:
                 raise CircKGError("--columns, --sheet, --build and --base go with --input.")
-            table = predict(self.workspace, disease, circrna, top or 20, model, sort, unreported)
+            predictor = Predictor(Ingested.read(self.workspace), model)
+            table = predictor.predict(disease, circrna, top or 20, sort, unreported, detected)
+            predictor.saved.warn_if_synthetic()
         else:
             from circkg.ingest.intake import Options
             from circkg.shortlist.ranking import Request, rank_list
 
-            if circrna or unreported or sort != "score":
-                raise CircKGError(
-                    "--input gives back every row, so it takes no --circrna, --unreported or --sort."
-                )
+            if circrna or unreported or detected or sort != "score":
+                raise CircKGError("--input gives back every row, so it takes no --circrna, --sort or filter.")
             request = Request(source, Options(None, columns or {}, sheet), build, base)
             table = rank_list(self.workspace, request, disease, top, model)
         if target:
@@ -178,9 +180,12 @@ class CircKG:
 
     def explain(self, circrna: str, disease: str, *, model: str = DEFAULT_MODEL) -> pd.DataFrame:
         """The contributions that add up to `attrs["score"]`, and then the best paths with their papers."""
-        from circkg.explaining import explain
+        from circkg.explaining import Explainer
+        from circkg.ingested import Ingested
 
-        return explain(self.workspace, circrna, disease, model)
+        explainer = Explainer(Ingested.read(self.workspace), model)
+        explainer.saved.warn_if_synthetic()
+        return explainer.explain(circrna, disease)
 
     def resolve(self, kind: str, names: str | Iterable[str]) -> pd.DataFrame:
         """A row for each name, in order. `kind` is circrna, disease, mirna or gene."""
@@ -205,6 +210,21 @@ class CircKG:
         """The graph as arrays, read from Neo4j."""
         with self.workspace.writing(), self.workspace.graph() as graph:
             return graph.snapshot(self.workspace.folder("exports"))
+
+    def export(
+        self, form: str, output: AnyPath, *, circrna: str | None = None, disease: str | None = None
+    ) -> pd.DataFrame:
+        """Write a new folder as `npz`, `parquet`, `pyg`, `pykeen` or `graphml`. A row for each file."""
+        from circkg.exporting import export
+
+        return export(self.workspace, form, Path(output).expanduser().resolve(), circrna, disease)
+
+    def serve(self, port: int = 8642, host: str = "127.0.0.1") -> pd.DataFrame:
+        """The explorer and the HTTP API, until interrupted."""
+        from circkg.web.server import serve
+
+        serve(self, host, port)
+        return pd.DataFrame({"state": ["stopped"]})
 
     def db(self, action: str) -> pd.DataFrame:
         """`start`, `stop` or `url` of the private Neo4j. `url` starts it too."""

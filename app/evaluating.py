@@ -1,8 +1,10 @@
 """`evaluate`: make the splits, grade the models, and save what others need to do the same."""
 
+import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,7 @@ from circkg.core.errors import CircKGError, InputError
 from circkg.core.progress import log, step
 from circkg.core.schema import BINDS, CIRCRNA, CLAIM_RELATIONS, COHORT, DISEASE
 from circkg.core.snapshot import Snapshot
-from circkg.core.storage import digest, remove, replacing
+from circkg.core.storage import digest, read_record, remove, replacing, write_record
 from circkg.dataset import with_dataset
 from circkg.ingest.intake import Options
 from circkg.ingest.scores import read_scores
@@ -23,13 +25,14 @@ from circkg.models.evaluation.outside import MISSING, OutsideScores
 from circkg.models.evaluation.protocols import TO_CIRCRNA, Split, default_cutoff, splits
 from circkg.models.evaluation.report import html_report
 from circkg.models.registry import check_model, check_seed
-from circkg.render import render
+from circkg.render import json_value, render
 from circkg.workspace import Workspace
 
 LEAKING = (
     "The published protocol LEAKS: its features are made from the test pairs too. "
     "It reproduces the papers, and does not measure prediction."
 )
+LATEST = "evaluations/latest.json"
 SYNTHETIC = "The data is SYNTHETIC: none of this is a finding."
 HEADLINE = ["model", "direction", "pairs", "auc", "mrr", "hits_at_10", "hits_at_100", "median_rank"]
 PAPERS_METRICS = ["accuracy", "sensitivity", "precision", "f1", "mcc"]
@@ -101,8 +104,18 @@ def evaluate(workspace: Workspace, data: Snapshot, plan: Plan) -> pd.DataFrame:
     _write(folder / "ranks.tsv", render(result.ranks, "tsv"))
     _write(folder / "report.html", html_report(result, facts, warnings))
     table = table.assign(protocol=plan.protocol, leaks=plan.protocol == "published").reset_index(drop=True)
+    if plan.protocol == "time" and not plan.dataset:
+        rows = json_value(result.overall.to_dict("records"))
+        write_record(
+            workspace.home / LATEST, {"facts": facts, "rows": rows, "date": str(datetime.date.today())}
+        )
     table.attrs = {"facts": facts, "folder": str(folder), "metrics": result.metrics.to_dict("records")}
     return table
+
+
+def latest_evaluation(workspace: Workspace) -> dict[str, Any]:
+    """The last one under `time` on the graph's own pairs, or nothing."""
+    return read_record(workspace.home / LATEST)
 
 
 def check_plan(plan: Plan) -> None:

@@ -22,6 +22,7 @@ from circkg.core.schema import (
     Relation,
 )
 from circkg.core.snapshot import Snapshot
+from circkg.neighbourhoods import Drawing
 
 DAMPING = 0.4
 OF_EACH_SHAPE = 3
@@ -47,10 +48,13 @@ SHAPES: dict[str, Sequence[Step]] = {
 RELATIONS = list({relation: None for steps in SHAPES.values() for relation, _ in steps})
 
 
-def best_paths(data: Snapshot, circrna: int, disease: int) -> list[dict[str, object]]:
-    """Between positions in the snapshot: `factor`, `weight`, `path`, `sources` and `pmids`, the best first."""
+def best_paths(data: Snapshot, circrna: int, disease: int, drawing: Drawing) -> list[dict[str, object]]:
+    """Between positions in the snapshot: `factor`, `weight`, `path`, `sources` and `pmids`, the best first.
+
+    Their nodes and edges are added to `drawing`.
+    """
     found = [
-        {"factor": shape, "weight": weight, **_described(data, steps, nodes)}
+        {"factor": shape, "weight": weight, **_described(data, steps, nodes, drawing)}
         for shape, steps in SHAPES.items()
         for *nodes, weight in _walks(data, steps, circrna, disease).itertuples(index=False)
     ]
@@ -91,18 +95,22 @@ def _kinds(step: Step) -> tuple[NodeType, NodeType]:
     return (relation.start, relation.end) if along else (relation.end, relation.start)
 
 
-def _described(data: Snapshot, steps: Sequence[Step], nodes: Sequence[int]) -> dict[str, object]:
-    def name(kind: NodeType, node: int) -> str:
-        return data.tables[kind.name]["name"][node].as_py()
-
-    text, sources, pmids = name(_kinds(steps[0])[0], nodes[0]), [], []
+def _described(
+    data: Snapshot, steps: Sequence[Step], nodes: Sequence[int], drawing: Drawing
+) -> dict[str, object]:
+    last = drawing.add_node(data, _kinds(steps[0])[0], nodes[0])
+    text, sources, pmids = last["name"], set[str](), set[int]()
     for step, tail, head in zip(steps, nodes, nodes[1:], strict=False):
         (relation, along), (tails, heads) = step, _ends(data, step)
-        arrow = f" -{relation.type}-> " if along else f" <-{relation.type}- "
-        text += arrow + name(_kinds(step)[1], head)
-        for line in (
-            data.tables[relation.name].take(np.flatnonzero((tails == tail) & (heads == head))).to_pylist()
-        ):
-            sources.append(line.get("source", "circbank"))
-            pmids.append(line.get("pmid", 0))
-    return {"path": text, "sources": sorted(set(sources)), "pmids": sorted(set(pmids) - {0})}
+        node = drawing.add_node(data, _kinds(step)[1], head)
+        text += (f" -{relation.type}-> " if along else f" <-{relation.type}- ") + node["name"]
+        lines = data.tables[relation.name].take(np.flatnonzero((tails == tail) & (heads == head))).to_pylist()
+        papers = {line.get("pmid", 0) for line in lines} - {0}
+        start, end = (last, node) if along else (node, last)
+        drawing.add_edge(start["id"], relation.type, end["id"], pmids=sorted(papers))
+        last, sources, pmids = (
+            node,
+            sources | {line.get("source", "circbank") for line in lines},
+            pmids | papers,
+        )
+    return {"path": text, "sources": sorted(sources), "pmids": sorted(pmids)}

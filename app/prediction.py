@@ -1,106 +1,145 @@
 """Ranked candidates from a saved run, with no Neo4j."""
 
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from circkg.annotation import Annotator
-from circkg.choosing import node_named, with_names
+from circkg.choosing import node_named
 from circkg.core.errors import CircKGError
-from circkg.core.schema import CIRCRNA, CIRCRNA_DISEASE, DISEASE, HOSTS, IS_A
+from circkg.core.schema import CIRCRNA, CIRCRNA_DISEASE, DISEASE, EXPRESSED_IN, GENE, HOSTS, IS_A, NodeType
 from circkg.core.snapshot import Snapshot
 from circkg.ingested import Ingested
+from circkg.models.features.molecules import hosts
 from circkg.models.literature import newest_paper, paper_counts
 from circkg.models.outlook import GENERIC_SHARE, measured_accuracy
 from circkg.ranking import Known, Ranking, exact
-from circkg.runs import Runs, SavedRun
-from circkg.workspace import Workspace
+from circkg.runs import Runs
 
 ORDERS = ("score", "specific")
 TOP = 100
 
 
-def predict(
-    workspace: Workspace,
-    disease: str | None,
-    circrna: str | None,
-    top: int,
-    model: str,
-    sort: str,
-    unreported: bool,
-) -> pd.DataFrame:
-    if not disease and not circrna:
-        raise CircKGError("Name a disease, a circRNA or both.")
-    if sort not in ORDERS:
-        raise CircKGError(f"--sort takes {' or '.join(ORDERS)}; not {sort!r}.")
-    if unreported and circrna:
-        raise CircKGError(
-            "--unreported chooses among a disease's circRNAs, so it does not go with --circrna."
-        )
-    ingested = Ingested.read(workspace)
-    resolver, saved = ingested.resolver(), Runs(workspace).of(model)
-    # What is known comes from the last ingest, which can be newer than the run.
-    data = Snapshot.of(ingested.build.table, [CIRCRNA_DISEASE, IS_A, HOSTS])
-    known, annotator = Known(data, saved.catalogue), Annotator(data, saved.run.metrics)
-    disease_id = node_named(resolver, data, DISEASE, disease) if disease else ""
-    circrna_id = node_named(resolver, data, CIRCRNA, circrna) if circrna else ""
-    about: dict[str, object] = {"newest_pmid": newest_paper(data), "horizon_papers": annotator.horizon}
+class Predictor:
+    """What is known comes from the last ingest, which can be newer than the run."""
 
-    if not circrna_id:
-        scores, excluded = saved.of_disease(disease_id), known.excluded(disease_id)
-        about |= _outlook(saved, data, disease_id, scores, excluded)
-        if unreported:
-            excluded |= annotator.papers[known.rows] > 0
-        lines = Ranking.of(scores - saved.general if sort == "specific" else scores, excluded).lines(
+    def __init__(self, ingested: Ingested, model: str) -> None:
+        self._ingested, self._resolver = ingested, ingested.resolver()
+        self.saved = Runs(ingested.workspace).of(model)
+        self._data = Snapshot.of(ingested.build.table, [CIRCRNA_DISEASE, IS_A, HOSTS])
+        self._known = Known(self._data, self.saved.catalogue)
+        self._annotator, self._hosts = Annotator(self._data, self.saved.run.metrics), hosts(self._data)
+
+    def predict(
+        self,
+        disease: str | None,
+        circrna: str | None,
+        top: int,
+        sort: str = "score",
+        unreported: bool = False,
+        detected: bool = False,
+    ) -> pd.DataFrame:
+        if not disease and not circrna:
+            raise CircKGError("Name a disease, a circRNA or both.")
+        if sort not in ORDERS:
+            raise CircKGError(f"--sort takes {' or '.join(ORDERS)}; not {sort!r}.")
+        if circrna and (unreported or detected):
+            raise CircKGError(
+                "A filter chooses among a disease's circRNAs, so it does not go with --circrna."
+            )
+        disease = disease and node_named(self._resolver, self._data, DISEASE, disease)
+        circrna = circrna and node_named(self._resolver, self._data, CIRCRNA, circrna)
+        about: dict[str, object] = {
+            "newest_pmid": newest_paper(self._data),
+            "horizon_papers": self._annotator.horizon,
+        }
+        if circrna:
+            lines = self._pair(circrna, disease) if disease else self._diseases_of(circrna, top)
+            general = self.saved.general_of(pd.Index([circrna])).repeat(len(lines["rank"]))
+        else:
+            assert disease
+            scores, excluded = self.saved.of_disease(disease), self._known.excluded(disease)
+            about |= self._outlook(disease, scores, excluded)
+            if unreported:
+                excluded |= self._annotator.papers[self._known.rows] > 0
+            if detected:
+                excluded |= ~self._detected
+            lines = Ranking.of(
+                scores - self.saved.general if sort == "specific" else scores, excluded, top
+            ).lines(slice(top))
+            places = lines.pop("position")
+            lines |= {
+                "row": self._known.rows[places],
+                "column": self._data.locate(DISEASE, [disease]).repeat(len(places)),
+                "score": exact(scores[places]),
+            }
+            general = self.saved.general[places]
+        table = self._table(lines, general)
+        table.attrs = about
+        return table
+
+    def _diseases_of(self, circrna: str, top: int) -> dict[str, NDArray]:
+        """The general part is the same for each disease, so both orders are one."""
+        diseases = self.saved.diseases
+        lines = Ranking.of(self.saved.of_circrna(circrna), self._known.among([circrna], diseases)[0]).lines(
             slice(top)
         )
-        places = lines.pop("position").to_numpy()
-        lines = lines.assign(
-            circrna_id=saved.catalogue[places], disease_id=disease_id, score=exact(scores[places])
-        )
-        general = saved.general[places]
-    else:
-        if disease_id:
-            lines = _pair(saved, known, circrna_id, disease_id)
-        else:  # the general part is the same for each disease, so both orders are one
-            lines = Ranking.of(
-                saved.of_circrna(circrna_id), known.among([circrna_id], saved.diseases)[0]
-            ).lines(slice(top))
-            lines = lines.assign(circrna_id=circrna_id, disease_id=saved.diseases[lines.pop("position")])
-        general = saved.general_of(pd.Index([circrna_id])).repeat(len(lines))
-    saved.warn_if_synthetic()
-    table = with_names(annotator.annotated(lines, general), data).assign(model=model)
-    table.attrs = about
-    return table
+        columns = self._data.locate(DISEASE, diseases[lines.pop("position")])
+        return lines | {"row": self._data.locate(CIRCRNA, [circrna]).repeat(len(columns)), "column": columns}
 
+    def _pair(self, circrna: str, disease: str) -> dict[str, NDArray]:
+        """The rank is among the disease's candidates; a pair that is not one of them has none."""
+        scores, ends = self.saved.of_disease(disease), (pd.Index([circrna]), pd.Index([disease]))
+        known, position = self._known.among(*ends)[0], self.saved.catalogue.get_indexer(ends[0])
+        if position[0] >= 0 and not known[0]:
+            ranking = Ranking.of(scores, self._known.excluded(disease))
+            line = ranking.lines(np.flatnonzero(ranking.order == position))
+            del line["position"]
+        else:
+            score = scores[position] if position[0] >= 0 else self.saved.from_model(*ends)[0]
+            line = {"score": exact(score), "rank": pd.array([None], "Int64"), "tied": np.zeros(1, bool)}
+        return line | {
+            "row": self._data.locate(CIRCRNA, ends[0]),
+            "column": self._data.locate(DISEASE, ends[1]),
+            "known": known,
+        }
 
-def _outlook(
-    saved: SavedRun, data: Snapshot, disease: str, scores: NDArray, excluded: NDArray
-) -> dict[str, object]:
-    papers = int(paper_counts(data, "disease").get(disease, 0))
-    own, anyones = (Ranking.of(each, excluded).order[:TOP] for each in (scores, saved.general))
-    shared = float(np.isin(own, anyones).mean()) if len(own) else 0
-    return {
-        "disease_papers": papers,
-        **measured_accuracy(saved.run.metrics, papers),
-        "generic_share": shared,
-        "generic": shared >= GENERIC_SHARE,
-    }
+    def _outlook(self, disease: str, scores: NDArray, excluded: NDArray) -> dict[str, object]:
+        papers = int(self._disease_papers.get(disease, 0))
+        own, anyones = (Ranking.of(each, excluded, TOP).order[:TOP] for each in (scores, self.saved.general))
+        shared = float(np.isin(own, anyones).mean()) if len(own) else 0
+        accuracy = measured_accuracy(self.saved.run.metrics, papers)
+        return {
+            "disease_papers": papers,
+            **accuracy,
+            "generic_share": shared,
+            "generic": shared >= GENERIC_SHARE,
+        }
 
+    def _table(self, lines: dict[str, NDArray], general: NDArray) -> pd.DataFrame:
+        def cells(kind: NodeType, name: str, places: NDArray) -> pd.Series:
+            return self._data.tables[kind.name][name].take(pa.array(places, mask=places < 0)).to_pandas()
 
-def _pair(saved: SavedRun, known: Known, circrna: str, disease: str) -> pd.DataFrame:
-    """The rank is among the disease's candidates; a pair that is not one of them has none."""
-    scores = saved.of_disease(disease)
-    is_known = bool(known.among([circrna], pd.Index([disease]))[0, 0])
-    position = saved.catalogue.get_indexer([circrna])
-    if position[0] >= 0 and not is_known:
-        ranking = Ranking.of(scores, known.excluded(disease))
-        line = ranking.lines(np.flatnonzero(ranking.order == position)).drop(columns="position")
-    else:
-        score = (
-            scores[position]
-            if position[0] >= 0
-            else saved.from_model(pd.Index([circrna]), pd.Index([disease]))[0]
-        )
-        line = pd.DataFrame({"score": exact(score), "rank": pd.array([None], "Int64"), "tied": False})
-    return line.assign(circrna_id=circrna, disease_id=disease, known=is_known)
+        rows, columns = lines.pop("row"), lines.pop("column")
+        named = {
+            "rank": lines.pop("rank"),
+            "circrna_id": cells(CIRCRNA, "id", rows),
+            "circrna": cells(CIRCRNA, "name", rows),
+            "host_gene": cells(GENE, "name", self._hosts[rows]),
+            "disease_id": cells(DISEASE, "id", columns),
+            "disease": cells(DISEASE, "name", columns),
+        }
+        beside = self._annotator.beside(rows, columns, lines["score"], general)
+        return pd.DataFrame(named | lines | beside | {"model": self.saved.run.model})
+
+    @cached_property
+    def _disease_papers(self) -> dict[str, int]:
+        return paper_counts(self._data, "disease").to_dict()
+
+    @cached_property
+    def _detected(self) -> NDArray[np.bool_]:
+        measured = Snapshot.of(self._ingested.build.table, [EXPRESSED_IN]).matrix(EXPRESSED_IN)
+        return (measured.sum(axis=1) > 0)[self._known.rows]

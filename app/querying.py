@@ -6,11 +6,11 @@ import pandas as pd
 
 from circkg.core.errors import CircKGError
 from circkg.kg.library import is_name, named_queries
-from circkg.kg.readonly import Limits
+from circkg.kg.readonly import Limits, Rows
 from circkg.workspace import Workspace
 
 
-def query(workspace: Workspace, cypher: str, parameters: Mapping[str, object]) -> pd.DataFrame:
+def read(workspace: Workspace, cypher: str, parameters: Mapping[str, object], limits: Limits) -> Rows:
     if is_name(cypher):
         library, name = named_queries(), cypher.strip().removesuffix(".cypher").replace("-", "_")
         if name not in library:
@@ -18,9 +18,13 @@ def query(workspace: Workspace, cypher: str, parameters: Mapping[str, object]) -
                 f"There is no query named {cypher!r}. The named queries are {', '.join(library)}."
             )
         cypher = library[name]
-    limits = Limits(workspace.settings.query.seconds, workspace.settings.query.rows)
     with workspace.graph() as graph:
-        rows = graph.read(cypher, parameters, limits)
+        return graph.read(cypher, parameters, limits)
+
+
+def query(workspace: Workspace, cypher: str, parameters: Mapping[str, object]) -> pd.DataFrame:
+    limits = Limits(workspace.settings.query.seconds, workspace.settings.query.rows)
+    rows = read(workspace, cypher, parameters, limits)
     if rows.was_cut:
         raise CircKGError(
             f"The result has more than {limits.rows:,} rows. Add a LIMIT, or raise query.rows in circkg.toml."

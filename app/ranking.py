@@ -21,8 +21,14 @@ class Ranking:
     tied: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, scores: NDArray[np.float32], excluded: NDArray[np.bool_]) -> "Ranking":
+    def of(
+        cls, scores: NDArray[np.float32], excluded: NDArray[np.bool_], top: int | None = None
+    ) -> "Ranking":
+        """With `top`, it need hold no more than so many."""
         candidates = np.flatnonzero(~excluded)
+        if top is not None and top < len(candidates):
+            theirs = scores[candidates]
+            candidates = candidates[theirs >= np.sort(theirs)[-top]]
         # A float's bits, as an integer that sorts the same way: several times faster than a stable argsort.
         bits = (0 - scores[candidates]).view(np.int32)
         order = np.sort(pair_keys(bits ^ ((bits >> 31) & 0x7FFFFFFF), candidates)) & 0xFFFFFFFF
@@ -32,16 +38,14 @@ class Ranking:
         tied[:-1] |= tied[1:].copy()
         return cls(order, ranked, tied)
 
-    def lines(self, places: NDArray[np.integer] | slice) -> pd.DataFrame:
+    def lines(self, places: NDArray[np.integer] | slice) -> dict[str, NDArray]:
         ranks = np.arange(1, len(self.order) + 1)[places]
-        return pd.DataFrame(
-            {
-                "position": self.order[places],
-                "score": exact(self.scores[places]),
-                "rank": ranks,
-                "tied": self.tied[places],
-            }
-        )
+        return {
+            "position": self.order[places],
+            "score": exact(self.scores[places]),
+            "rank": ranks,
+            "tied": self.tied[places],
+        }
 
 
 def exact(scores: NDArray[np.float32]) -> NDArray[np.float64]:
@@ -53,7 +57,8 @@ class Known:
     """Which circRNAs of a catalogue are no candidates for a disease, by what a snapshot holds."""
 
     def __init__(self, data: Snapshot, catalogue: pd.Index) -> None:
-        self._data, self._pairs = data, data.known().tocsc()
+        self._data, self._pairs = data, data.known()
+        self._by_disease = self._pairs.tocsc()
         self.rows = data.ids(CIRCRNA).get_indexer(catalogue)
 
     def excluded(self, disease: str) -> NDArray[np.bool_]:
@@ -62,7 +67,7 @@ class Known:
         marks[-1] = True
         if disease in self._data.ids(DISEASE):
             column = self._data.ids(DISEASE).get_loc(disease)
-            marks[self._pairs.indices[slice(*self._pairs.indptr[column : column + 2])]] = True
+            marks[self._by_disease.indices[slice(*self._by_disease.indptr[column : column + 2])]] = True
         return marks[self.rows]
 
     def among(self, circrnas: Iterable[str], diseases: pd.Index) -> NDArray[np.bool_]:
@@ -93,6 +98,8 @@ def edges_to_publish(
         ranking = Ranking.of(scores[column], known.excluded(disease))
         wanted = np.zeros(len(catalogue), bool)
         wanted[ranking.order[:per_disease]] = wanted[reported[(best == column).any(axis=1)]] = True
-        frames.append(ranking.lines(np.flatnonzero(wanted[ranking.order])).assign(disease_id=disease))
+        frames.append(
+            pd.DataFrame(ranking.lines(np.flatnonzero(wanted[ranking.order]))).assign(disease_id=disease)
+        )
     edges = pd.concat(frames, ignore_index=True)
     return edges.assign(circrna_id=catalogue[edges["position"]])

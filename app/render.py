@@ -16,7 +16,7 @@ CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 def render(table: pd.DataFrame, form: str) -> str:
     if form == "json":
-        rows = (json.dumps(_json_value(row), ensure_ascii=False) for row in table.to_dict("records"))
+        rows = (json.dumps(json_value(row), ensure_ascii=False) for row in table.to_dict("records"))
         return "[" + ",\n ".join(rows) + "]\n"
     return _aligned(table) if form == "table" else _separated(table, "\t" if form == "tsv" else ",")
 
@@ -26,17 +26,17 @@ def printable(text: str) -> str:
     return CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
-def _json_value(value: Any) -> Any:
+def json_value(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _json_value(item) for key, item in value.items()}
+        return {key: json_value(item) for key, item in value.items()}
     if isinstance(value, list | tuple | np.ndarray):
-        return [_json_value(item) for item in value]
+        return [json_value(item) for item in value]
     value = value.item() if isinstance(value, np.generic) else value
     return None if value is pd.NA or (isinstance(value, float) and not math.isfinite(value)) else value
 
 
 def _text(value: Any) -> str:
-    value = _json_value(value)
+    value = json_value(value)
     if isinstance(value, list) and not any(isinstance(item, list | dict) for item in value):
         return "; ".join(map(_text, value))
     return "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
@@ -69,7 +69,7 @@ def _separated(table: pd.DataFrame, separator: str) -> str:
 def _aligned(table: pd.DataFrame) -> str:
     columns = []
     for name, column in table.items():
-        values = [_json_value(value) for value in column.tolist()]
+        values = [json_value(value) for value in column.tolist()]
         cells = [f"{value:.6g}" if isinstance(value, float) else printable(_text(value)) for value in values]
         cells.insert(0, printable(str(name)))
         pad = str.rjust if all(value is None or _is_number(value) for value in values) else str.ljust

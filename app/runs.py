@@ -65,11 +65,11 @@ class SavedRun:
 
     def from_model(self, circrnas: pd.Index, diseases: pd.Index) -> NDArray[np.float32]:
         with step(f"Loading {self.run.model}, since these scores were not saved"):
-            return self.model().score(self.snapshot(circrnas, diseases), circrnas, diseases)
+            return self.model.score(self.snapshot(circrnas, diseases), circrnas, diseases)
 
     def snapshot(self, circrnas: pd.Index, diseases: pd.Index) -> Snapshot:
         """The one that the model was trained on, which must hold these nodes."""
-        data = Snapshot.load(self.snapshot_folder)
+        data = self._snapshot
         for kind, ids in ((CIRCRNA, circrnas), (DISEASE, diseases)):
             if len(absent := ids[data.ids(kind).get_indexer(ids) < 0]):
                 raise CircKGError(
@@ -77,6 +77,11 @@ class SavedRun:
                 )
         return data
 
+    @cached_property
+    def _snapshot(self) -> Snapshot:
+        return Snapshot.load(self.snapshot_folder)
+
+    @cached_property
     def model(self) -> Model:
         model = make_model(self.run.model, self.run.settings, self.run.seed, "cpu")
         model.learned = load_learned(self.folder / "model.safetensors")
@@ -90,7 +95,7 @@ class SavedRun:
 class Runs:
     def __init__(self, workspace: Workspace) -> None:
         self._folder, self._snapshots = workspace.folder("runs"), workspace.folder("snapshots")
-        self._in_service = self._folder / "in-service.json"
+        self.record = self._folder / "in-service.json"
 
     def find(self, run_id: str) -> SavedRun | None:
         folder = self._folder / run_id.removeprefix("run:")
@@ -100,7 +105,7 @@ class Runs:
 
     def in_service(self) -> dict[str, SavedRun]:
         """Each model's published run."""
-        found = {model: self.find(run_id) for model, run_id in read_record(self._in_service).items()}
+        found = {model: self.find(run_id) for model, run_id in read_record(self.record).items()}
         return {model: saved for model, saved in found.items() if saved}
 
     def of(self, model: str) -> SavedRun:
@@ -124,6 +129,6 @@ class Runs:
     def put_in_service(self, saved: SavedRun) -> None:
         """The model's earlier run is deleted, with its snapshot where no other run needs that."""
         serving = self.in_service() | {saved.run.model: saved}
-        write_record(self._in_service, {model: each.run.id for model, each in serving.items()})
-        keep_only(self._folder, [self._in_service, *(each.folder for each in serving.values())])
+        write_record(self.record, {model: each.run.id for model, each in serving.items()})
+        keep_only(self._folder, [self.record, *(each.folder for each in serving.values())])
         keep_only(self._snapshots, [each.snapshot_folder for each in serving.values()])

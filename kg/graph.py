@@ -1,6 +1,6 @@
 """The graph in Neo4j, as the rest of circkg sees it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ import pyarrow as pa
 from circkg.core.build import Build, read_table, write_table
 from circkg.core.errors import CircKGError
 from circkg.core.run import Run
-from circkg.core.schema import TableType
+from circkg.core.schema import MODEL_RELATIONS, PREDICTED, Relation, TableType
 from circkg.core.snapshot import Snapshot
 from circkg.core.storage import keep_only, replacing
 from circkg.kg import load, publish, readonly
@@ -37,7 +37,7 @@ class Graph:
         """The graph itself records the build that it holds, so the caller need not."""
         return load.apply(self._connection, new, self._workspace)
 
-    def snapshot(self, cache: Path) -> Snapshot:
+    def snapshot(self, cache: Path, relations: Collection[Relation] = MODEL_RELATIONS) -> Snapshot:
         """Read from Neo4j. A table is exported again only when its build or its count has changed."""
         state, held = self._whole_state(), counts(self._connection)
         exporter = Exporter(self._connection)
@@ -53,13 +53,19 @@ class Graph:
                 write_table(exported, draft)
             return exported
 
-        snapshot = Snapshot.of(table)
+        snapshot = Snapshot.of(table, relations)
         keep_only(cache, paths.values())
         return snapshot
 
     def publish(self, run: Run, edges: pa.Table) -> bool:
         check_owner(self._whole_state(), self._workspace)
         return publish.publish(self._connection, run, edges)
+
+    def predictions(self) -> pa.Table:
+        """Every model's published edges."""
+        exporter = Exporter(self._connection)
+        tables = [exporter.table(PREDICTED, publish.MAX_EDGES, run["model"]) for run in self.runs()]
+        return pa.concat_tables([PREDICTED.schema.empty_table(), *tables])
 
     def runs(self) -> list[dict[str, Any]]:
         return between_commits(self._connection, lambda: publish.model_runs(self._connection))

@@ -1,7 +1,7 @@
 """Users' Cypher, which may only read the graph."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass
 from itertools import islice
@@ -40,6 +40,8 @@ class Rows:
     columns: list[str]
     values: list[list[Any]]
     was_cut: bool
+    # The nodes and edges among the values, to draw.
+    graph: dict[str, list[dict[str, Any]]]
 
 
 def read(connection: Connection, cypher: str, parameters: Mapping[str, object], limits: Limits) -> Rows:
@@ -72,8 +74,10 @@ def _checked_read(connection: Connection, cypher: str, parameters: dict[str, Any
             for operator in _operators(summary.plan):
                 _check(operator["operatorType"], operator.get("args", {}).get("Details", ""))
             result = tx.run(cypher, parameters)
-            values = [[_plain(value) for value in record] for record in islice(result, limits.rows + 1)]
-            return Rows(list(result.keys()), values[: limits.rows], len(values) > limits.rows)
+            records = list(islice(result, limits.rows + 1))
+            met: dict[Node | Relationship, None] = {}
+            values = [[_plain(value, met) for value in record] for record in records[: limits.rows]]
+            return Rows(list(result.keys()), values, len(records) > limits.rows, _drawn(met))
         finally:
             tx.close()
 
@@ -91,17 +95,45 @@ def _check(operator: str, details: str) -> None:
         raise CircKGError(f"A query may call only these procedures: {', '.join(sorted(ALLOWED_PROCEDURES))}.")
 
 
-def _plain(value: Any) -> Any:
+def _drawn(met: Collection[Node | Relationship]) -> dict[str, list[dict[str, Any]]]:
+    def id_(node: Node) -> str:
+        return str(node.get("id", node.element_id))
+
+    edges = [(each.nodes[0], each, each.nodes[1]) for each in met if isinstance(each, Relationship)]
+    nodes = {each for each in met if isinstance(each, Node)}
+    return {
+        "nodes": [
+            {"id": id_(node), "name": str(node.get("name", "")), "type": min(node.labels, default="")}
+            for node in nodes
+        ],
+        "edges": [
+            {
+                "source": id_(start),
+                "target": id_(end),
+                "type": edge.type,
+                "score": _plain(edge.get("score"), {}),
+            }
+            for start, edge, end in edges
+            if start is not None and end is not None and start in nodes and end in nodes
+        ],
+    }
+
+
+def _plain(value: Any, met: dict[Node | Relationship, None]) -> Any:
     """As JSON values. A node or an edge is its properties, and a path is its nodes and edge types in turn."""
     if isinstance(value, Path):
+        met.update(dict.fromkeys(value.relationships))
         steps = (
-            (edge.type, _plain(node)) for edge, node in zip(value.relationships, value.nodes[1:], strict=True)
+            (edge.type, _plain(node, met))
+            for edge, node in zip(value.relationships, value.nodes[1:], strict=True)
         )
-        return [_plain(value.start_node), *(item for pair in steps for item in pair)]
+        return [_plain(value.start_node, met), *(item for pair in steps for item in pair)]
+    if isinstance(value, Node | Relationship):
+        met[value] = None
     if isinstance(value, Node | Relationship | dict):
-        return {key: _plain(item) for key, item in value.items()}
+        return {key: _plain(item, met) for key, item in value.items()}
     if isinstance(value, Date | DateTime | Time | Duration):
         return value.iso_format()
     if isinstance(value, list | Point):
-        return [_plain(item) for item in value]
+        return [_plain(item, met) for item in value]
     return value.hex() if isinstance(value, bytes | bytearray) else value

@@ -1,5 +1,7 @@
 """A `Snapshot` as PyTorch Geometric's `HeteroData`."""
 
+from pathlib import Path
+
 import numpy as np
 import torch
 from torch_geometric.data import HeteroData
@@ -18,3 +20,8 @@ def to_hetero_data(data: Snapshot) -> HeteroData:
         cells = np.stack(data.matrix(relation).nonzero()).astype(np.int64)
         graph[relation.start.name, relation.type, relation.end.name].edge_index = torch.from_numpy(cells)
     return graph
+
+
+def save_hetero_data(data: Snapshot, path: Path) -> None:
+    """As a dictionary for `HeteroData.from_dict`, which `torch.load` reads without running any code."""
+    torch.save(to_hetero_data(data).to_dict(), path)

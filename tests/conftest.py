@@ -4,6 +4,7 @@ from contextlib import closing
 import pytest
 from builds import FEWER_MODELS, REAL_DATA, Built
 from hypothesis import HealthCheck, settings
+from serving import served
 
 from circkg import CircKG
 from circkg.kg.connection import Connection
@@ -109,3 +110,9 @@ def trained(release, tmp_path_factory):
     workspace.run(release)
     yield workspace
     workspace.db("stop")
+
+
+@pytest.fixture(scope="session")
+def site(trained):
+    with served(trained.workspace.home) as address:
+        yield address

@@ -131,6 +131,8 @@ def make_parser() -> ArgumentParser:
     )
     predict.add_argument("--unreported", action="store_true", help="only circRNAs that no paper has reported")
 
+    predict.add_argument("--detected", action="store_true", help="only circRNAs detected in blood exosomes")
+
     explain = command("explain", "Show what a pair's score is made of, and the paths and papers behind it")
     explain.add_argument("circrna", metavar="CIRCRNA")
     explain.add_argument("disease", metavar="DISEASE")
@@ -147,6 +149,16 @@ def make_parser() -> ArgumentParser:
     )
 
     command("status", "Show each source's release, terms and counts, the graph's state and the models")
+
+    export = command("export", "Write the graph for another tool")
+    export.add_argument("form", choices=("npz", "parquet", "pyg", "pykeen", "graphml"))
+    export.add_argument("--output", metavar="DIR", required=True, help="a new folder")
+    export.add_argument("--circrna", metavar="NAME", help="for graphml: the centre of the neighbourhood")
+    export.add_argument("--disease", metavar="NAME", help="likewise")
+
+    serve = command("serve", "Open the explorer and the HTTP API")
+    serve.add_argument("--port", type=int, metavar="N", help="default: 8642")
+    serve.add_argument("--host", help="default: 127.0.0.1; any other address needs a token")
 
     db = command("db", "Start or stop the private Neo4j, or show how to connect to it")
     db.add_argument("action", choices=("start", "stop", "url"))

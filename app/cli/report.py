@@ -51,8 +51,11 @@ def report(command: str, result: pd.DataFrame, form: str) -> None:
         aside.write(table("runs", "No model has been trained."))
     if command == "demo":
         circkg = shlex.join([sys.argv[0], "--home", details["workspace"]])
-        print(f"\nTry next:\n  {circkg} status\n  {circkg} query top_predictions "
-              f"--param disease={result['disease_id'][0]}", file=aside)  # fmt: skip
+        print(
+            f"\nTo query it:\n  {circkg} query top_predictions --param disease={result['disease_id'][0]}",
+            file=aside,
+        )
+        print(f"To open it in the explorer:\n  {circkg} serve", file=aside)
     sys.stdout.flush()
 
 

@@ -71,7 +71,7 @@ def rank_list(
     rows.loc[newer, ["is_scored", "problem"]] = False, "it is newer than the model's last run"
 
     circrnas = pd.Index(rows["circrna_id"][rows["is_scored"]].unique(), dtype="str")
-    pairs = scored_pairs(saved, saved.model(), data, circrnas, disease, top or DISEASES_EACH)
+    pairs = scored_pairs(saved, saved.model, data, circrnas, disease, top or DISEASES_EACH)
     annotator = Annotator(data, saved.run.metrics)
     pairs = annotator.annotated(pairs, pairs.pop("general").to_numpy())
     details = circrna_details(data, circrnas)
@@ -144,6 +144,7 @@ def _with_evidence(table: pd.DataFrame, current: Snapshot) -> pd.DataFrame:
         .reindex(table["disease_id"])
         .array,
         known=table["known"].notna(),
+        probability=table["probability"].where(table["known"].isna()),
         strand_differs=(table["given_strand"] != "") & theirs.notna() & (theirs != table["given_strand"]),
     ).drop(columns=["is_scored", "build", "given_strand"])
 

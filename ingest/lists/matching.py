@@ -19,7 +19,18 @@ BUILDS, BASES = ("hg38", "hg19"), (0, 1)
 # Another assembly or species matches a few loci in a thousand by chance; a real list matches hundreds.
 FEWEST_MATCHES = 0.02
 OUTSIDE = "locus outside the catalogue"
-COLUMNS = ["node", "is_scored", "rule", "problem", "candidates", "build", "given_strand", "hg19", "hg38"]
+COLUMNS = [
+    "query",
+    "node",
+    "is_scored",
+    "rule",
+    "problem",
+    "candidates",
+    "build",
+    "given_strand",
+    "hg19",
+    "hg38",
+]
 NO_NAME = Resolution(None, UNKNOWN, problem="the row has no name and no whole locus")
 LINEAR = Resolution(None, "not a circRNA", problem="its caller tagged the junction LINEAR")
 
@@ -54,7 +65,8 @@ def match_list(
         _decided(given.origin, counts, len(loci), build, base, shown) if loci else (build or BUILDS[0], base)
     )
 
-    found, outside = {}, {}
+    found: dict[Locus | Resolution | str, tuple[object, ...]] = {}
+    outside = {}
     for each in distinct:
         if isinstance(each, Locus):
             locus = each._replace(build=each.build or build)
@@ -66,7 +78,11 @@ def match_list(
         else:
             found[each] = _row(each if isinstance(each, Resolution) else resolver.resolve("circrna", each))
     found |= zip(outside, _outside_rows(list(outside.values()), chain), strict=True)
-    rows = pd.DataFrame([found[each] for each in named], given.own.index, COLUMNS)
+    rows = pd.DataFrame(
+        [("" if isinstance(each, Resolution) else str(each), *found[each]) for each in named],
+        given.own.index,
+        COLUMNS,
+    )
     return Matches(rows, shown, f"{build}, {base}-based" if loci else None)
 
 

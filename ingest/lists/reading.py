@@ -75,12 +75,18 @@ def _find_header(head: FileHead, columns: Mapping[str, str]) -> Header:
         sheets = ", ".join(repr(each.grid.sheet) for each in headers)
         raise InputError(head.path, f"the sheets {sheets} all hold circRNAs; choose with --sheet")
     # A whole line of `chr1:10-20,5` also reads as one locus with grouped digits, so a split line comes first.
-    headers.sort(key=lambda each: (each.grid.separator == " ", len(each.cells) == 1))
+    headers.sort(key=lambda each: (each.grid.separator in ("|", " "), not _splits_off_a_name(each.grid)))
     if not (header := next(iter(headers), None) or head.find(NAMED)):
         raise InputError(
             head.path, "has no circRNA name or locus near its top; name the columns with --columns"
         )
     return replace(header, columns={str(place): place for place in range(len(header.cells))})
+
+
+def _splits_off_a_name(grid: Grid) -> bool:
+    return any(
+        len(row) > 1 and (by_position(row) or any(map(likeness, row))) for row in grid.rows[:HEAD_ROWS]
+    )
 
 
 def _above_the_data(grid: Grid) -> Header | None:

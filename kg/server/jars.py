@@ -1,4 +1,4 @@
-"""Neo4j's jars, fetched from Maven Central and checked against the lock file."""
+"""Jars, fetched from Maven Central and checked against their pinned checksums."""
 
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +13,7 @@ from circkg.core.progress import step
 from circkg.core.storage import file_sha256
 
 ATTEMPTS = 3
+NEO4J = "Downloading Neo4j Community (GPLv3; it runs unmodified, as its own process)"
 
 
 @dataclass(frozen=True)
@@ -37,13 +38,12 @@ def locked_jars() -> list[Jar]:
     return [Jar(sha256, *coordinates.split(":")) for coordinates, sha256 in entries]
 
 
-def class_path(cache: Path, jars: list[Jar], mirror: str | None = None) -> str:
+def class_path(cache: Path, jars: list[Jar], mirror: str | None = None, label: str = NEO4J) -> str:
     """Every jar is verified at every start; one that is missing or altered is fetched."""
     repository = cache / "maven"
     repository.mkdir(parents=True, exist_ok=True)
     with FileLock(cache / "maven.lock"):
         if wanted := [jar for jar in jars if not jar.is_intact(repository)]:
-            label = "Downloading Neo4j Community (GPLv3; it runs unmodified, as its own process)"
             with step(label, len(wanted)) as advance, ThreadPoolExecutor(8) as pool:
                 for _ in pool.map(lambda jar: _fetch(jar, repository, mirror), wanted):
                     advance(1)
@@ -69,6 +69,6 @@ def _fetch(jar: Jar, repository: Path, mirror: str | None) -> None:
             return
     jar.path(repository).unlink(missing_ok=True)
     raise CircKGError(
-        f"Could not download {jar.group}:{jar.artifact}:{jar.version}, a part of Neo4j: {cause}. "
-        "Try again, or set NEO4J_URI to use another server."
+        f"Could not download {jar.group}:{jar.artifact}:{jar.version}: {cause}. "
+        "Try again, or name a neo4j.maven_mirror in circkg.toml."
     )

@@ -14,6 +14,7 @@ from circkg.annotation import Annotator
 from circkg.core.schema import CIRCRNA, DISEASE, HOSTS
 from circkg.core.snapshot import Snapshot
 from circkg.models.tells import without_tells
+from circkg.neighbourhoods import Drawing
 from circkg.paths import RELATIONS, best_paths
 
 DISEASE_ID = "mesh:D900000001"
@@ -126,7 +127,9 @@ def test_a_host_that_only_a_row_states_flags_too_but_reaches_no_model(tmp_path):
 
 
 def test_a_path_names_its_steps_sources_and_papers(small):
-    (path,) = best_paths(small, *small.locate(CIRCRNA, [circ(2)]), *small.locate(DISEASE, [SMALL_CELL]))
+    (path,) = best_paths(
+        small, *small.locate(CIRCRNA, [circ(2)]), *small.locate(DISEASE, [SMALL_CELL]), Drawing()
+    )
     assert (
         path["path"]
         == "hsa_circ_8000002 <-HOSTS- SYNB -HOSTS-> circSYNB -ASSOCIATED_WITH-> Small Cell Lung Carcinoma"

@@ -149,6 +149,13 @@ def test_columns_can_be_named_or_numbered(trained, some, tmp_path):
         )
 
 
+@pytest.mark.parametrize("locus", ["{chromosome}:{start}|{end}", "{chromosome}:{start:,}-{end:,}"])
+def test_names_and_loci_mix_in_one_list(trained, some, tmp_path, locus):
+    parts = written(some[:2], "", locus), written(some[2:], "", "{id}")
+    for content in ("".join(parts), "".join(reversed(parts))):
+        assert ranked(trained, tmp_path, content.strip())["in_catalogue"].sum() == COUNT
+
+
 def test_python_takes_plain_names(trained, some):
     assert trained.predict(DISEASE, input=some["id"].tolist())["rank"].tolist() == list(range(1, COUNT + 1))
 
