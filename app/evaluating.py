@@ -104,7 +104,7 @@ def evaluate(workspace: Workspace, data: Snapshot, plan: Plan) -> pd.DataFrame:
     _write(folder / "ranks.tsv", render(result.ranks, "tsv"))
     _write(folder / "report.html", html_report(result, facts, warnings))
     table = table.assign(protocol=plan.protocol, leaks=plan.protocol == "published").reset_index(drop=True)
-    if plan.protocol == "time" and not plan.dataset:
+    if plan.protocol == "time" and not (plan.dataset or plan.scores):
         rows = json_value(result.overall.to_dict("records"))
         write_record(
             workspace.home / LATEST, {"facts": facts, "rows": rows, "date": str(datetime.date.today())}

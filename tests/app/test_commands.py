@@ -98,15 +98,16 @@ def test_a_folder_with_the_users_own_files_is_not_made_a_workspace(tmp_path):
 
 def test_text_stays_text_in_spreadsheets_and_terminals():
     texts = ["=1+1", "@x", "-x", "+", "\x1b[2J"]
-    table = pd.DataFrame({"=text": texts, "mixed": [-1, ["=a", "b"], None, True, "-2"], "number": -0.5})
+    table = pd.DataFrame({"=text": texts, "mixed": [-1, ["=a", "b"], None, True, "-2+3"], "number": -0.5})
     assert list(csv.reader(io.StringIO(render(table, "csv")))) == [
         ["'=text", "mixed", "number"],
         ["'=1+1", "-1", "-0.5"],
         ["'@x", "'=a; b", "-0.5"],
         ["'-x", "", "-0.5"],
         ["+", "true", "-0.5"],
-        ["\x1b[2J", "'-2", "-0.5"],
+        ["\x1b[2J", "'-2+3", "-0.5"],
     ]
+    assert render(pd.DataFrame({"number as text": ["-1.5e-3"]}), "csv").endswith("\n-1.5e-3\n")
     assert "\x1b" not in render(table, "table")
     assert [row["=text"] for row in json.loads(render(table, "json"))] == texts
 
@@ -122,6 +123,7 @@ def test_a_ranking_is_by_score_then_position(entries):
     ranking = Ranking.of(scores, excluded)
     expected = sorted(np.flatnonzero(~excluded), key=lambda place: (-scores[place], place))
     assert ranking.order.tolist() == expected
+    assert Ranking.of(scores, excluded, 2).order[:2].tolist() == expected[:2]
     assert ranking.tied.tolist() == [(scores[~excluded] == scores[place]).sum() > 1 for place in expected]
 
 
