@@ -1,5 +1,6 @@
 """Search as you type, over names, aliases, ids and loci."""
 
+import re
 from bisect import bisect_left
 from typing import Any
 
@@ -10,16 +11,13 @@ import pyarrow.compute as pc
 from circkg.core.columns import whole
 from circkg.core.schema import CIRCRNA, CIRCRNA_DISEASE, DISEASE, DRUG, GENE, MIRNA
 from circkg.ingest.names.resolver import KINDS, Resolver
-from circkg.neighbourhoods import Neighbourhoods
+from circkg.neighbourhoods import Drawing, Neighbourhoods
 
 SEARCHED = (DISEASE, CIRCRNA, GENE, MIRNA, DRUG)
 SHOWN = 10
 # A disease is found by any of its first words, so that "cancer" finds "Stomach Cancer".
 LATER_WORDS = 3
-
-
-def _keys(texts: pa.Array) -> pa.Array:
-    return pc.replace_substring_regex(pc.utf8_lower(texts), r"[^\pL\pN]+", "")
+PUNCTUATION = r"[\s!-/:-@\[-`{-~]+"
 
 
 class Search:
@@ -52,7 +50,7 @@ class Search:
                         else shown
                     )
                     columns = {
-                        "key": _keys(rest),
+                        "key": pc.replace_substring_regex(pc.utf8_lower(rest), PUNCTUATION, ""),
                         "shown": shown,
                         "node": owners,
                         "kind": np.full(len(shown), number),
@@ -63,21 +61,19 @@ class Search:
         self._entries, self._keys, self._fame = entries, whole(entries["key"]), entries["fame"].to_numpy()
 
     def __call__(self, text: str) -> list[dict[str, Any]]:
-        if not (key := _keys(pa.array([text]))[0].as_py()):
+        if not (key := re.sub(PUNCTUATION, "", text.lower())):
             return []
         first, exact, last = (bisect_left(self._keys, key + end, key=str) for end in ("", " ", "\U0010ffff"))
         fame = self._fame[first:last] + 10**6 * (np.arange(first, last) < exact)
         best = (
-            np.argpartition(-fame, 20 * SHOWN)[: 20 * SHOWN]
-            if len(fame) > 20 * SHOWN
-            else np.arange(len(fame))
+            np.argpartition(-fame, 8 * SHOWN)[: 8 * SHOWN] if len(fame) > 8 * SHOWN else np.arange(len(fame))
         )
         found = {node["id"]: node | {"matched": text} for node in self._resolved(text)}
         seen = set()
         for entry in self._entries.take(first + best[np.lexsort((best, -fame[best]))]).to_pylist():
             if len(found) < SHOWN and (entry["kind"], entry["node"]) not in seen:
                 seen.add((entry["kind"], entry["node"]))
-                (node,) = self._graph.named(SEARCHED[entry["kind"]], np.array([entry["node"]]))
+                node = Drawing().add_node(self._graph.data, SEARCHED[entry["kind"]], entry["node"])
                 found.setdefault(node["id"], node | {"matched": entry["shown"]})
         return list(found.values())
 

@@ -20,7 +20,7 @@ def name(request):
 
 @pytest.fixture(scope="module")
 def model(name, data):
-    model = make_model(name, device="cpu")
+    model = make_model(name, QUICK.get(name), device="cpu")
     model.fit(data)
     return model
 
@@ -44,14 +44,14 @@ def test_a_score_does_not_depend_on_what_else_is_asked(model, scores, data):
 
 
 def test_the_same_seed_gives_the_same_scores(name, scores, data):
-    again = make_model(name, device="cpu")
+    again = make_model(name, QUICK.get(name), device="cpu")
     again.fit(data)
     np.testing.assert_array_equal(again.score(data, data.catalogue, data.ids(DISEASE)), scores)
 
 
 def test_a_saved_model_scores_alike(name, model, scores, data, tmp_path):
     save_learned(model.learned, tmp_path / "model")
-    loaded = make_model(name, device="cpu")
+    loaded = make_model(name, QUICK.get(name), device="cpu")
     loaded.learned = load_learned(tmp_path / "model")
     np.testing.assert_array_equal(loaded.score(data, data.catalogue, data.ids(DISEASE)), scores)
 
@@ -63,7 +63,7 @@ def test_it_scores_a_circrna_that_it_has_never_seen(model, data):
 
 def test_it_fits_with_no_side_information(name, data):
     bare = data.without(sources=["circbank", "disgenet", "ctd", "hmdd", "lncrnadisease", "exorbase", "mesh"])
-    model = make_model(name, device="cpu")
+    model = make_model(name, QUICK.get(name), device="cpu")
     model.fit(bare)
     assert np.isfinite(model.score(bare, bare.catalogue, bare.ids(DISEASE))).all()
 
@@ -80,7 +80,7 @@ def test_what_is_held_out_changes_no_score(name, data, protocol):
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 def test_cuda_agrees_with_the_cpu(name, model, scores, data):
-    on_gpu = make_model(name, device="cuda")
+    on_gpu = make_model(name, QUICK.get(name), device="cuda")
     on_gpu.learned = model.learned
     np.testing.assert_allclose(
         on_gpu.score(data, data.catalogue, data.ids(DISEASE)),

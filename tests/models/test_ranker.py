@@ -5,13 +5,14 @@ import pandas as pd
 import pytest
 
 from circkg import CircKGError
-from circkg.core.schema import CIRCRNA, CIRCRNA_DISEASE, DISEASE, GENE, HOSTS
+from circkg.core.schema import CIRCRNA, CIRCRNA_DISEASE, DISEASE, GENE
 from circkg.models.calibration import Calibration
 from circkg.models.evaluation.evaluator import evaluate, maker
 from circkg.models.evaluation.protocols import TO_CIRCRNA, TO_DISEASE, default_cutoff, splits
 from circkg.models.evaluation.reliability import overlap
 from circkg.models.features.molecules import molecule_features
 from circkg.models.features.windows import windows
+from circkg.models.outside import with_loci
 from circkg.models.registry import make_model
 
 # The default suits real data, in which the graph adds little to the features.
@@ -96,9 +97,9 @@ def test_contributions_add_up_to_the_score(ranker, data):
 
 
 def test_a_new_circrna_is_scored_through_its_host_gene(ranker, data):
-    wider = data.with_circrnas(pd.DataFrame({"id": ["hosted", "alone"]}))
-    gene = data.locate(GENE, ["hgnc:9000001"])
-    wider = wider.with_rows(HOSTS, pd.DataFrame({"row": gene, "column": len(data.ids(CIRCRNA))}))
+    wider = with_loci(
+        data, pd.DataFrame({"id": ["hosted", "alone"], "gene": [*data.locate(GENE, ["hgnc:9000001"]), -1]})
+    )
     hosted, alone = ranker.score(wider, wider.ids(CIRCRNA)[-2:], data.studied_diseases)
     assert (hosted - alone).std() > 0.01
 
