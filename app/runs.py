@@ -59,8 +59,8 @@ class SavedRun:
         return self.from_model(pd.Index([circrna]), self.diseases)[0]
 
     def general_of(self, circrnas: pd.Index) -> NDArray[np.float32]:
-        if circrnas.isin(self.catalogue).all():
-            return self.general[self.catalogue.get_indexer(circrnas)]
+        if ((places := self.catalogue.get_indexer(circrnas)) >= 0).all():
+            return self.general[places]
         return self.from_model(circrnas, self.diseases).mean(axis=1)
 
     def from_model(self, circrnas: pd.Index, diseases: pd.Index) -> NDArray[np.float32]:

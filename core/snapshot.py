@@ -160,7 +160,7 @@ class Snapshot:
 
     def with_circrnas(self, loci: pd.DataFrame) -> Snapshot:
         """With more circRNAs, outside the catalogue. `loci` has `id` and any `CircRNA` properties."""
-        taken = loci["id"][loci["id"].isin(self.ids(CIRCRNA)) | loci["id"].duplicated()]
+        taken = loci["id"][(self.ids(CIRCRNA).get_indexer(loci["id"]) >= 0) | loci["id"].duplicated()]
         if len(taken):
             raise CircKGError(f"The circRNA id {taken.iloc[0]} is already in use.")
         defaults = {"name": loci["id"], "aliases": [[]] * len(loci)}

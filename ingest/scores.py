@@ -47,7 +47,7 @@ def read_scores(path: Path, resolver: Resolver, nodes: dict[str, pd.Index]) -> p
         names = table[end].cat.categories
         found = [
             name if is_id else resolver.resolve(end, name).node
-            for name, is_id in zip(names, names.isin(ids), strict=True)
+            for name, is_id in zip(names, ids.get_indexer(names) >= 0, strict=True)
         ]
         distinct, codes = np.unique(found, return_inverse=True)
         table[end] = pd.Categorical.from_codes(codes[table[end].cat.codes], distinct)
