@@ -28,7 +28,7 @@ class Ranking:
         candidates = np.flatnonzero(~excluded)
         if top is not None and top < len(candidates):
             theirs = scores[candidates]
-            candidates = candidates[theirs >= np.sort(theirs)[-top]]
+            candidates = candidates[theirs >= np.partition(theirs, -top)[-top]]
         # A float's bits, as an integer that sorts the same way: several times faster than a stable argsort.
         bits = (0 - scores[candidates]).view(np.int32)
         order = np.sort(pair_keys(bits ^ ((bits >> 31) & 0x7FFFFFFF), candidates)) & 0xFFFFFFFF

@@ -69,7 +69,7 @@ def dense_embedding(target: Tensor, goal: float, seconds: float) -> tuple[Tensor
 if __name__ == "__main__":
     arguments = parser(__doc__)
     arguments.add_argument("file", type=Path, help="CircR2Disease v1's associations")
-    arguments.add_argument("--patience", type=float, default=120, help="seconds that a dense stage may take")
+    arguments.add_argument("--patience", type=float, default=60, help="seconds that a dense stage may take")
     options = arguments.parse_args()
     ingested = Ingested.read(CircKG(options.home).workspace)
     data = with_dataset(loaded(options.home), ingested, options.file, Options(), own_names=True)

@@ -57,7 +57,7 @@ def api_routes(kg: CircKG, atlas: CurrentAtlas) -> APIRouter:
         return _json(atlas().summary())
 
     @router.get("/search")
-    def search(q: Text) -> Response:
+    async def search(q: Text) -> Response:
         """Nodes whose name, alias, id or locus starts like this."""
         return _json(atlas().search(q))
 
