@@ -2,13 +2,12 @@
 
 import http.client
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from urllib.parse import urlencode, urlsplit
 
 import numpy as np
-from measure import loaded, parser, show, timed
+from measure import command_line, loaded, parser, show, timed
 
 from circkg import CircKG
 from circkg.core.schema import CIRCRNA, DISEASE
@@ -45,17 +44,12 @@ if __name__ == "__main__":
         "expansion": [("neighbours", {"id": id_}) for id_ in [*pairs["disease"], *pairs["circrna"]][::2]],
         "why": [("explain", row) for row in pairs[["circrna", "disease"]][:40].to_dict("records")],
     }
-    line = [
-        sys.executable,
-        "-P",
-        "-m",
-        "circkg",
-        "--home",
-        CircKG(home).workspace.home,
+    line = command_line(
+        CircKG(home),
         "serve",
         "--port",
         "0",
-    ]
+    )
     with (
         subprocess.Popen(line, stdout=subprocess.PIPE, text=True) as server,
         ThreadPoolExecutor(CLIENTS) as clients,

@@ -2,11 +2,10 @@
 
 import argparse
 import subprocess
-import sys
 from functools import partial
 
 import neo4j
-from measure import median_seconds, show, throwaway, with_peak_memory
+from measure import command_line, median_seconds, show, throwaway, with_peak_memory
 
 from circkg import CircKG
 from circkg.kg.library import named_queries
@@ -15,7 +14,7 @@ DISEASE = "mesh:D013274"
 
 
 def command(kg: CircKG, *arguments: str) -> None:
-    line = [sys.executable, "-P", "-m", "circkg", "--home", str(kg.workspace.home), *arguments]
+    line = command_line(kg, *arguments)
     subprocess.run(line, check=True, capture_output=True)
 
 

@@ -4,6 +4,7 @@ import argparse
 import os
 import platform
 import statistics
+import sys
 import tempfile
 import threading
 import time
@@ -63,6 +64,10 @@ def throwaway(settings: str = "") -> Iterator[CircKG]:
             yield kg
         finally:
             kg.db("stop")
+
+
+def command_line(kg: CircKG, *arguments: object) -> list[str]:
+    return [sys.executable, "-P", "-m", "circkg", "--home", str(kg.workspace.home), *map(str, arguments)]
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:

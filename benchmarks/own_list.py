@@ -1,7 +1,6 @@
 """Ranking a user's list: its time as a whole process, and how well loci outside the catalogue are scored."""
 
 import subprocess
-import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -10,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from measure import loaded, parser, show, timed
+from measure import command_line, loaded, parser, show, timed
 
 from circkg import CircKG
 from circkg.core.schema import CIRCRNA, CIRCRNA_DISEASE, HOSTS
@@ -46,17 +45,12 @@ def timings(kg: CircKG, data: Snapshot, folder: Path) -> list[dict[str, object]]
     for size in (500, 50_000, 500_000):
         frame = synthetic_list(data, size)
         frame.to_csv(folder / "list.csv")
-        line = [
-            sys.executable,
-            "-P",
-            "-m",
-            "circkg",
-            "--home",
-            kg.workspace.home,
+        line = command_line(
+            kg,
             "predict",
             "--input",
             folder / "list.csv",
-        ]
+        )
         row: dict[str, object] = {"rows": size, "Python": timed(partial(kg.predict, DISEASE, input=frame))[1]}
         for name in ("tsv", "xlsx") if size < 500_000 else ("tsv",):
             whole = [*line, "--disease", DISEASE, "--output", folder / f"out.{name}"]
