@@ -57,7 +57,7 @@ def with_dataset(
     ]
     for kind in ENDS:
         names = pd.Series({id_: node["name"] for id_, node in draft.nodes[kind].items()})
-        data = _with_nodes(data, kind, names[~names.index.isin(data.ids(kind))])
+        data = _with_nodes(data, kind, names[~data.holds(kind, names.index)])
     data = _with_edges(data, IS_A, pd.DataFrame(above, columns=["start", "end"]).assign(source=BY_NAME))
     for (kind, column), end in zip(ENDS.items(), ("start", "end"), strict=True) if own_names else ():
         data, claims[end] = _one_node_a_spelling(data, kind, claims[column], claims[end])

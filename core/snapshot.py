@@ -90,6 +90,14 @@ class Snapshot:
         """circRNA x disease pairs that are no news: reported for the disease or for a subtype."""
         return known_pairs(self.matrix(CIRCRNA_DISEASE), self.matrix(IS_A))
 
+    def known_among(self, circrnas: Collection[str], diseases: Collection[str]) -> csr_array:
+        """The same, for these ids in their order."""
+        return self.known()[self.locate(CIRCRNA, circrnas)][:, self.locate(DISEASE, diseases)]
+
+    def holds(self, kind: NodeType, ids: Collection[str]) -> NDArray[np.bool_]:
+        """By hash. pandas' `isin` would walk all the ids in Python."""
+        return self.ids(kind).get_indexer(pd.Index(ids)) >= 0
+
     @property
     def catalogue(self) -> pd.Index:
         """The circRNAs that can be candidates."""
@@ -160,7 +168,7 @@ class Snapshot:
 
     def with_circrnas(self, loci: pd.DataFrame) -> Snapshot:
         """With more circRNAs, outside the catalogue. `loci` has `id` and any `CircRNA` properties."""
-        taken = loci["id"][(self.ids(CIRCRNA).get_indexer(loci["id"]) >= 0) | loci["id"].duplicated()]
+        taken = loci["id"][self.holds(CIRCRNA, loci["id"]) | loci["id"].duplicated()]
         if len(taken):
             raise CircKGError(f"The circRNA id {taken.iloc[0]} is already in use.")
         defaults = {"name": loci["id"], "aliases": [[]] * len(loci)}

@@ -13,7 +13,7 @@ def with_loci(data: Snapshot, loci: pd.DataFrame) -> Snapshot:
 
     A locus takes the host gene of the catalogue's circRNAs that share a splice site with it, or else that one.
     """
-    data = data.with_circrnas(loci[data.ids(CIRCRNA).get_indexer(loci["id"]) < 0])
+    data = data.with_circrnas(loci[~data.holds(CIRCRNA, loci["id"])])
     nodes, gene, rows = data.tables[CIRCRNA.name], hosts(data), data.locate(CIRCRNA, loci["id"])
     donors = np.flatnonzero(nodes["catalogue"].to_numpy() & (gene >= 0))
     found = loci["gene"].to_numpy() if "gene" in loci else np.full(len(loci), -1)

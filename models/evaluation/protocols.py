@@ -79,7 +79,7 @@ def _honest(data: Snapshot, protocol: str, cutoff: int, folds: int, seed: int) -
     else:
         # A paper's rows are hidden together, so its pairs share a fold, or most would never be trained on.
         group = pairs[{"new-circrna": "circrna", "new-disease": "disease", "balanced": "paper"}[protocol]]
-        can_test = group[(pairs["paper"] > 0) & pairs["circrna"].isin(data.catalogue)]
+        can_test = group[(pairs["paper"] > 0) & (data.catalogue.get_indexer(pairs["circrna"]) >= 0)]
         order = np.random.default_rng(seed).permutation(np.unique(can_test))
         parts = [group.isin(order[fold::folds]) for fold in range(folds)]
 
@@ -100,7 +100,7 @@ def _honest(data: Snapshot, protocol: str, cutoff: int, folds: int, seed: int) -
             "new-disease": (training.catalogue, diseases),
         }[protocol]
         cells = (candidates[0], diseases), (circrnas, candidates[1])
-        grids = (Grid(*ends, ~_known(data, *ends)) for ends in cells)
+        grids = (Grid(*ends, ~data.known_among(*ends).toarray()) for ends in cells)
         papers = claims["pmid"][claims["pmid"] >= cutoff].nunique() if protocol == "time" else 0
         yield Split(training, test, dict(zip(DIRECTIONS, grids, strict=True)), papers=papers)
 
@@ -145,7 +145,7 @@ def _other_diseases(
 ) -> pd.DataFrame:
     """For each pair, its circRNA with a disease for which it is not known."""
     circrnas = pd.Index(pairs["circrna"])
-    luck = (1 + random.random((len(pairs), len(diseases)))) * ~_known(data, circrnas, diseases)
+    luck = (1 + random.random((len(pairs), len(diseases)))) * ~data.known_among(circrnas, diseases).toarray()
     drawn = pd.DataFrame({"circrna": circrnas, "disease": diseases[luck.argmax(axis=1)]})
     return drawn[luck.any(axis=1)]
 
@@ -159,17 +159,13 @@ def _testable(held: pd.DataFrame, training: Snapshot) -> pd.DataFrame:
     """Those that could have been predicted: a candidate, a disease that the graph had, and news for it."""
     held = held[
         (held["paper"] > 0)
-        & held["circrna"].isin(training.catalogue)
-        & held["disease"].isin(training.ids(DISEASE))
+        & (training.catalogue.get_indexer(held["circrna"]) >= 0)
+        & training.holds(DISEASE, held["disease"])
     ]
     if held.empty:
         return held
     cells = training.locate(CIRCRNA, held["circrna"]), training.locate(DISEASE, held["disease"])
     return held[~training.known()[cells]].reset_index(drop=True)
-
-
-def _known(data: Snapshot, circrnas: pd.Index, diseases: pd.Index) -> NDArray[np.bool_]:
-    return data.known()[data.locate(CIRCRNA, circrnas)][:, data.locate(DISEASE, diseases)].toarray()
 
 
 def _labelled(positives: pd.DataFrame, negatives: pd.DataFrame) -> LabelledPairs:

@@ -50,7 +50,8 @@ def scores_of(pairs: pd.DataFrame, grid: Grid, scores: Scores) -> NDArray:
 
 
 def ranked(test: pd.DataFrame, grid: Grid, scores: Scores, direction: str) -> pd.DataFrame:
-    test = test[test["circrna"].isin(grid.circrnas) & test["disease"].isin(grid.diseases)]
+    rows, columns = grid.circrnas.get_indexer(test["circrna"]), grid.diseases.get_indexer(test["disease"])
+    test = test[(rows >= 0) & (columns >= 0)]
     own, rivals = scores_of(test, grid, scores), grid.rivals
     if direction == TO_CIRCRNA:
         queries, scores, rivals = grid.diseases.get_indexer(test["disease"]), scores.T, rivals.T

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from circkg.core.schema import CIRCRNA, DISEASE
 from circkg.models.base import Model, Scores
 from circkg.models.calibration import Calibration
 from circkg.models.evaluation.protocols import Split
@@ -29,7 +28,7 @@ def reliability(model: Model, split: Split) -> Reliability | None:
     if not calibration or not split.papers:
         return None
     circrnas, diseases = data.catalogue, data.studied_diseases
-    known = data.known()[data.locate(CIRCRNA, circrnas)][:, data.locate(DISEASE, diseases)].T.toarray("C")
+    known = data.known_among(circrnas, diseases).T.toarray("C")
     totals, in_top = np.zeros((3, len(BINS) - 1)), np.zeros(2)
     for disease, scores, is_known in zip(
         diseases, model.score(data, circrnas, diseases).T, known, strict=True

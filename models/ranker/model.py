@@ -62,7 +62,7 @@ class Ranker:
         self.learned = learn_weights(data, molecules, self.settings, self.seed, self.device)
         cells = data.locate(CIRCRNA, data.catalogue), data.locate(DISEASE, data.studied_diseases)
         scores = Scorer(self.learned, data, molecules).scores(*cells).T
-        candidates = scores[~data.known()[cells[0]][:, cells[1]].T.toarray("C")]
+        candidates = scores[~data.known_among(data.catalogue, data.studied_diseases).T.toarray("C")]
         self.learned.metrics["offset"] = offset = float(np.log(np.exp(candidates).sum(dtype=float) or 1))
         return candidates - offset
 
