@@ -7,25 +7,17 @@ import pandas as pd
 
 from circkg.core.progress import step
 from circkg.synthetic.formats import NOTICE, created, write_text, write_workbook
-from circkg.synthetic.world import CHROMOSOMES, HG38_SHIFT, MODULES, World
+from circkg.synthetic.mesh import write_mesh
+from circkg.synthetic.world import CHROMOSOMES, HG38_SHIFT, World
 
 CTD_HEADER = "# Fields:\n# {}\n#"
 
 
 def write_release(world: World, folder: Path) -> None:
     with step("Writing the synthetic release"):
-        for write in (
-            _circr2disease,
-            _circbank,
-            _disgenet,
-            _hmdd,
-            _lncrnadisease,
-            _ctd,
-            _mesh,
-            _exorbase,
-            _reference,
-        ):
+        for write in (_circr2disease, _circbank, _disgenet, _hmdd, _lncrnadisease, _ctd, _exorbase, _reference):
             write(world, folder / write.__name__.lstrip("_"))
+        write_mesh(world, folder / "mesh")
 
 
 def ends(links: pd.DataFrame, left: pd.DataFrame, right: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -181,32 +173,6 @@ def _ctd(world: World, folder: Path) -> None:
             "PubMedIDs": links["pmid"],
         }
         write_text(folder / f"CTD_curated_{table}_diseases.csv.gz", columns, ",", CTD_HEADER)
-
-
-def _mesh(world: World, folder: Path) -> None:
-    """A root, a heading for each module, and that module's diseases below it."""
-    headings = [("D999999990", "Synthetic Diseases", "Synthetic Illnesses", "C99")]
-    headings += [
-        (f"D99999990{m}", f"Synthetic Group {m}", f"Synthetic Family {m}", f"C99.{m:03}")
-        for m in range(MODULES)
-    ]
-    headings += [
-        (d.id, d.name, d.term, f"C99.{d.module:03}.{d.Index:03}") for d in world.diseases.itertuples()
-    ]
-    with created(folder / "desc.xml.gz") as stream:
-        stream.write(
-            f'<?xml version="1.0"?>\n<!-- {NOTICE} -->\n<DescriptorRecordSet LanguageCode="eng">\n'.encode()
-        )
-        for id_, name, term, tree in headings:
-            terms = "".join(f"<Term><String>{text}</String></Term>" for text in (name, term))
-            stream.write(
-                f"<DescriptorRecord><DescriptorUI>{id_}</DescriptorUI>"
-                f"<DescriptorName><String>{name}</String></DescriptorName>"
-                f"<TreeNumberList><TreeNumber>{tree}</TreeNumber></TreeNumberList>"
-                f"<ConceptList><Concept><TermList>{terms}</TermList></Concept></ConceptList>"
-                "</DescriptorRecord>\n".encode()
-            )
-        stream.write(b"</DescriptorRecordSet>\n")
 
 
 def _exorbase(world: World, folder: Path) -> None:

@@ -30,6 +30,8 @@ class Size:
     mirnas: int = 1_917
     bindings: int = 16_844_375
     diseases: int = 5_000
+    # MeSH's headings that are no diseases.
+    other_headings: int = 25_764
     genes: int = 21_671
     gene_links: int = 1_134_942
     drugs: int = 10_152
@@ -46,7 +48,7 @@ class Size:
                 f"The size must be above 0 and at most {MAX_SCALE}, where 1 is the real sources' size."
             )
         full = cls()
-        floors = {"circrnas": 400, "diseases": 64, "genes": 240, "drugs": 80, "reports": 1200}
+        floors = {"circrnas": 400, "diseases": 64, "genes": 240, "drugs": 80, "reports": 1200, "other_headings": 0}
         counts = {
             name: max(round(count * scale), floors.get(name, 400)) for name, count in vars(full).items()
         }
@@ -75,6 +77,7 @@ class World:
     echoes: pd.DataFrame
     # Reads per million, for each cohort: circRNAs' positions x samples.
     expression: dict[str, pd.DataFrame]
+    other_headings: int
 
 
 def make_world(size: Size, seed: int = 0) -> World:
@@ -141,6 +144,7 @@ def make_world(size: Size, seed: int = 0) -> World:
         lncrna_links=claims(lncrnas, diseases, size.lncrna_links),
         drug_links=claims(drugs, diseases, size.drug_links),
         expression={name: cohort(name, samples) for name, samples in COHORTS.items()},
+        other_headings=size.other_headings,
     )
 
 
