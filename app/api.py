@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from circkg.core.errors import CircKGError
-from circkg.models.registry import DEFAULT_MODEL
 from circkg.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -44,12 +43,18 @@ class CircKG:
     def run(
         self, data: AnyPath | None = None, *, seed: int | None = None, device: str | None = None
     ) -> pd.DataFrame:
-        """Download (or read `data`), ingest, train, publish. `attrs` holds the ingest's tables."""
-        with self.workspace.writing():
-            sources = self.ingest(data=data, download=data is None)
-            table = self.train(seed=seed, device=device)
-        table.attrs = {"sources": sources.to_dict("records"), **sources.attrs}
-        return table
+        """Download (or read `data`), ingest, train, evaluate, publish. `attrs` holds the ingest's tables."""
+        from circkg.job import run_job
+
+        def work() -> pd.DataFrame:
+            with self.workspace.writing():
+                sources = self.ingest(data=data, download=data is None)
+                table = self.train(seed=seed, device=device)
+            held = sources.attrs["held"] + table.attrs["held"]
+            table.attrs = {"sources": sources.to_dict("records"), **sources.attrs, "held": held}
+            return table
+
+        return run_job(self.workspace, work)
 
     def ingest(
         self,
@@ -60,26 +65,25 @@ class CircKG:
         columns: Mapping[str, str] | None = None,
         sheet: str | None = None,
         remove: str | Iterable[str] = (),
+        accept: str | Iterable[str] = (),
     ) -> pd.DataFrame:
-        """Bring the graph up to date with these files; other parts stay. `attrs["changes"]` says what changed."""
-        from circkg.ingest.intake import Options
-        from circkg.ingestion import ingest
+        """Bring the graph up to date with these files; other parts stay.
 
-        paths = [Path(file).expanduser() for file in files]
+        `attrs` holds the `changes`, what is `held` back, and what was `not_downloaded`.
+        """
+        from circkg.ingest.intake import Options
+        from circkg.ingestion import Request, ingest
+
+        paths, reading = [Path(file).expanduser() for file in files], Options(name, columns or {}, sheet)
         return ingest(
-            self.workspace,
-            _path(data),
-            paths,
-            Options(name, columns or {}, sheet),
-            _several(remove),
-            download,
+            self.workspace, Request(_path(data), paths, reading, download, _several(remove), _several(accept))
         )
 
     def train(
         self, model: str | Iterable[str] = (), *, seed: int | None = None, device: str | None = None
     ) -> pd.DataFrame:
-        """Export, fit and publish these models, or those in the settings."""
-        from circkg.training import train
+        """Export, fit, evaluate and publish these models, or those in the settings."""
+        from circkg.runs.training import train
 
         settings = self.workspace.settings.train
         seed = settings.seed if seed is None else seed
@@ -133,7 +137,8 @@ class CircKG:
         circrna: str | None = None,
         *,
         top: int | None = None,
-        model: str = DEFAULT_MODEL,
+        model: str | None = None,
+        run: str | None = None,
         sort: str = "score",
         unreported: bool = False,
         detected: bool = False,
@@ -146,7 +151,7 @@ class CircKG:
     ) -> pd.DataFrame:
         """A disease's top circRNAs, a circRNA's top diseases, one pair, or every row of your own `input`.
 
-        `attrs` says how far to trust it.
+        With `run`, the answer is the one that this run gave in its time. `attrs` says how far to trust it.
         """
         from circkg.output import check_output, write_predictions
 
@@ -162,7 +167,7 @@ class CircKG:
 
             if columns or sheet or build or base is not None:
                 raise CircKGError("--columns, --sheet, --build and --base go with --input.")
-            predictor = Predictor(Ingested.read(self.workspace), model)
+            predictor = Predictor(Ingested.read(self.workspace), model, run)
             table = predictor.predict(disease, circrna, top or 20, sort, unreported, detected)
             predictor.saved.warn_if_synthetic()
         else:
@@ -172,18 +177,20 @@ class CircKG:
             if circrna or unreported or detected or sort != "score":
                 raise CircKGError("--input gives back every row, so it takes no --circrna, --sort or filter.")
             request = Request(source, Options(None, columns or {}, sheet), build, base)
-            table = rank_list(self.workspace, request, disease, top, model)
+            table = rank_list(self.workspace, request, disease, top, model, run)
         if target:
-            write_predictions(self.workspace, model, target, table)
+            write_predictions(self.workspace, target, table)
             table.attrs["output"] = str(target)
         return table
 
-    def explain(self, circrna: str, disease: str, *, model: str = DEFAULT_MODEL) -> pd.DataFrame:
+    def explain(
+        self, circrna: str, disease: str, *, model: str | None = None, run: str | None = None
+    ) -> pd.DataFrame:
         """The contributions that add up to `attrs["score"]`, and then the best paths with their papers."""
         from circkg.explaining import Explainer
         from circkg.ingested import Ingested
 
-        explainer = Explainer(Ingested.read(self.workspace), model)
+        explainer = Explainer(Ingested.read(self.workspace), model, run)
         explainer.saved.warn_if_synthetic()
         return explainer.explain(circrna, disease)
 
@@ -201,15 +208,35 @@ class CircKG:
         return query(self.workspace, cypher, params or {})
 
     def status(self) -> pd.DataFrame:
-        """A row for each source. `attrs` holds `workspace`, `graph` and `runs`."""
+        """A row for each source. `attrs` holds `workspace`, `graph`, `runs`, `job` and `held`."""
         from circkg.status import status
 
         return status(self.workspace)
 
+    def runs(
+        self, action: str = "list", names: str | Iterable[str] = (), *, model: str | None = None
+    ) -> pd.DataFrame:
+        """`list`, `compare`, `confirmed`, `rollback`, `pin` or `unpin`, for the named runs."""
+        from circkg.runs.history import manage_runs
+
+        return manage_runs(self.workspace, action, _several(names), model)
+
+    def backup(self, file: AnyPath) -> pd.DataFrame:
+        """Write the workspace and its private Neo4j to a new ZIP file."""
+        from circkg.backup import backup
+
+        return backup(self.workspace, Path(file).expanduser().resolve())
+
+    def restore(self, file: AnyPath) -> pd.DataFrame:
+        """Fill this workspace, which must be empty, from a backup."""
+        from circkg.backup import restore
+
+        return restore(self.workspace, Path(file).expanduser())
+
     def snapshot(self) -> Snapshot:
         """The graph as arrays, read from Neo4j."""
-        with self.workspace.writing(), self.workspace.graph() as graph:
-            return graph.snapshot(self.workspace.folder("exports"))
+        with self.workspace.writing():
+            return self.workspace.on_graph(lambda graph: graph.snapshot(self.workspace.folder("exports")))
 
     def export(
         self, form: str, output: AnyPath, *, circrna: str | None = None, disease: str | None = None
@@ -220,7 +247,7 @@ class CircKG:
         return export(self.workspace, form, Path(output).expanduser().resolve(), circrna, disease)
 
     def serve(self, port: int = 8642, host: str = "127.0.0.1") -> pd.DataFrame:
-        """The explorer and the HTTP API, until interrupted."""
+        """The explorer, the HTTP API and the schedule, until interrupted."""
         from circkg.web.server import serve
 
         serve(self, host, port)

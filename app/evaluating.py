@@ -1,10 +1,8 @@
 """`evaluate`: make the splits, grade the models, and save what others need to do the same."""
 
-import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,26 +11,26 @@ from circkg.core.errors import CircKGError, InputError
 from circkg.core.progress import log, step
 from circkg.core.schema import BINDS, CIRCRNA, CLAIM_RELATIONS, COHORT, DISEASE
 from circkg.core.snapshot import Snapshot
-from circkg.core.storage import digest, read_record, remove, replacing, write_record
+from circkg.core.storage import digest, remove, replacing, write_text
 from circkg.dataset import with_dataset
 from circkg.ingest.intake import Options
 from circkg.ingest.scores import read_scores
 from circkg.ingest.sources.evidence import source_name
 from circkg.ingested import Ingested
+from circkg.latest import record_latest
 from circkg.models.base import Scores
 from circkg.models.evaluation import evaluator
 from circkg.models.evaluation.outside import MISSING, OutsideScores
 from circkg.models.evaluation.protocols import TO_CIRCRNA, Split, default_cutoff, splits
 from circkg.models.evaluation.report import html_report
 from circkg.models.registry import check_model, check_seed
-from circkg.render import json_value, render
+from circkg.render import render
 from circkg.workspace import Workspace
 
 LEAKING = (
     "The published protocol LEAKS: its features are made from the test pairs too. "
     "It reproduces the papers, and does not measure prediction."
 )
-LATEST = "evaluations/latest.json"
 SYNTHETIC = "The data is SYNTHETIC: none of this is a finding."
 HEADLINE = ["model", "direction", "pairs", "auc", "mrr", "hits_at_10", "hits_at_100", "median_rank"]
 PAPERS_METRICS = ["accuracy", "sensitivity", "precision", "f1", "mcc"]
@@ -100,22 +98,14 @@ def evaluate(workspace: Workspace, data: Snapshot, plan: Plan) -> pd.DataFrame:
     warnings = [LEAKING] * (plan.protocol == "published") + [SYNTHETIC] * data.synthetic
     for warning in warnings:
         log.warning(warning)
-    _write(folder / "metrics.tsv", render(result.metrics, "tsv"))
-    _write(folder / "ranks.tsv", render(result.ranks, "tsv"))
-    _write(folder / "report.html", html_report(result, facts, warnings))
+    write_text(folder / "metrics.tsv", render(result.metrics, "tsv"))
+    write_text(folder / "ranks.tsv", render(result.ranks, "tsv"))
+    write_text(folder / "report.html", html_report(result, facts, warnings))
     table = table.assign(protocol=plan.protocol, leaks=plan.protocol == "published").reset_index(drop=True)
     if plan.protocol == "time" and not (plan.dataset or plan.scores):
-        rows = json_value(result.overall.to_dict("records"))
-        write_record(
-            workspace.home / LATEST, {"facts": facts, "rows": rows, "date": str(datetime.date.today())}
-        )
+        record_latest(workspace, facts, result.overall.to_dict("records"))
     table.attrs = {"facts": facts, "folder": str(folder), "metrics": result.metrics.to_dict("records")}
     return table
-
-
-def latest_evaluation(workspace: Workspace) -> dict[str, Any]:
-    """The last one under `time` on the graph's own pairs, or nothing."""
-    return read_record(workspace.home / LATEST)
 
 
 def check_plan(plan: Plan) -> None:
@@ -175,8 +165,8 @@ def _save_split(folder: Path, split: Split) -> None:
     test = split.test.assign(label=1)
     if split.negatives is not None:
         test = pd.concat([test, split.negatives.assign(paper=0, label=0)])
-    _write(folder / "test.tsv", render(test, "tsv"))
-    _write(folder / "training.tsv", render(_training_pairs(split), "tsv"))
+    write_text(folder / "test.tsv", render(test, "tsv"))
+    write_text(folder / "training.tsv", render(_training_pairs(split), "tsv"))
 
 
 def _save_scores(path: Path, split: Split, scores: Mapping[str, Scores]) -> None:
@@ -187,8 +177,3 @@ def _save_scores(path: Path, split: Split, scores: Mapping[str, Scores]) -> None
         arrays[f"{direction}_diseases"] = grid.diseases.to_numpy(str)
     with replacing(path) as draft, draft.open("wb") as stream:
         np.savez(stream, allow_pickle=False, **arrays)
-
-
-def _write(path: Path, text: str) -> None:
-    with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8")

@@ -9,14 +9,14 @@ from circkg.ingested import Ingested
 from circkg.models.base import Explaining
 from circkg.neighbourhoods import Drawing
 from circkg.paths import RELATIONS, best_paths
-from circkg.runs import Runs
+from circkg.runs.store import Runs
 
 COLUMNS = ["kind", "factor", "contribution", "weight", "path", "sources", "pmids"]
 
 
 class Explainer:
-    def __init__(self, ingested: Ingested, model: str) -> None:
-        self._resolver, self.saved = ingested.resolver(), Runs(ingested.workspace).of(model)
+    def __init__(self, ingested: Ingested, model: str | None, run: str | None = None) -> None:
+        self._resolver, self.saved = ingested.resolver(), Runs(ingested.workspace).of(model, run)
         self._data, self._model = Snapshot.of(ingested.build.table, RELATIONS), self.saved.model
 
     def explain(self, circrna: str, disease: str) -> pd.DataFrame:
@@ -49,6 +49,7 @@ class Explainer:
             "circrna_id": circrna,
             "disease_id": disease,
             "model": self.saved.run.model,
+            "run": self.saved.run.id,
             "score": float(parts.sum()),
             "graph": drawing.as_json(),
         }

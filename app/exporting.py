@@ -20,7 +20,7 @@ from circkg.core.storage import replacing
 from circkg.ingested import Ingested
 from circkg.neighbourhoods import Neighbourhoods
 from circkg.render import printable
-from circkg.runs import Runs
+from circkg.runs.store import Runs
 from circkg.workspace import Workspace
 
 MOST_NEIGHBOURS = 200

@@ -9,12 +9,20 @@ import pandas as pd
 
 from circkg.core.build import Build, TableStore
 from circkg.core.errors import CircKGError
-from circkg.core.storage import read_record, write_record
+from circkg.core.storage import keep_only, read_record, write_record
 from circkg.ingest.names.index import NameIndex
 from circkg.ingest.names.overrides import overrides_file, read_overrides
 from circkg.ingest.names.resolver import Resolver
 from circkg.ingest.parts import Part, Parts
 from circkg.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Held:
+    """A source's new parts, which wait until the user accepts them."""
+
+    parts: list[Part]
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -25,6 +33,7 @@ class Ingested:
     # A digest of all that the build was made from; empty before the first ingest.
     inputs: str
     accounts: dict[str, dict[str, int | None]]
+    held: dict[str, Held]
 
     @classmethod
     def read(cls, workspace: Workspace) -> Ingested:
@@ -37,6 +46,10 @@ class Ingested:
             build,
             record.get("inputs", ""),
             record.get("accounts", {}),
+            {
+                source: Held([Part(**fields) for fields in held["parts"]], held["reason"])
+                for source, held in record.get("held", {}).items()
+            },
         )
 
     def write(self) -> None:
@@ -46,8 +59,22 @@ class Ingested:
             "parts": parts,
             "tables": self.build.digests,
             "accounts": self.accounts,
+            "held": {source: asdict(held) for source, held in self.held.items()},
         }
         write_record(self.workspace.home / "ingest.json", record)
+
+    @property
+    def waiting(self) -> list[Part]:
+        return [part for held in self.held.values() for part in held.parts]
+
+    def delete_the_rest(self) -> None:
+        """Of the parts, tables and name indexes, all that this record does not name."""
+        keep_only(
+            self.parts.folder,
+            [self.parts.path(part) for part in (*self.parts.by_name.values(), *self.waiting)],
+        )
+        keep_only(self.index_path.parent, [self.index_path])
+        self.build.store.keep_only(self.build.digests.values())
 
     @property
     def index_path(self) -> Path:

@@ -5,9 +5,9 @@ from importlib.metadata import version
 
 import pandas as pd
 
-from circkg.core.run import Run
-from circkg.ingest.parts import Parts, release_of
-from circkg.ingest.sources.registry import PUBLISHERS, terms_of
+from circkg.core.schema import SOURCE
+from circkg.ingest.sources.registry import PUBLISHERS
+from circkg.runs.saved import SavedRun
 
 CITATIONS = {
     "circr2disease": "Fan et al. 2018, doi:10.1093/database/bay044",
@@ -21,8 +21,10 @@ CITATIONS = {
 }
 
 
-def provenance(run: Run, parts: Parts, about: Mapping[str, object]) -> pd.DataFrame:
-    titles = {name: PUBLISHERS[name].title if name in PUBLISHERS else name for name in parts.by_source()}
+def provenance(saved: SavedRun, about: Mapping[str, object]) -> pd.DataFrame:
+    """The releases are those that the run was trained on."""
+    run, sources = saved.run, saved.trained_on.nodes(SOURCE).set_index("name")
+    titles = {name: PUBLISHERS[name].title if name in PUBLISHERS else name for name in sources.index}
     cited = (
         title + f" ({CITATIONS[name]})" if name in CITATIONS else title for name, title in titles.items()
     )
@@ -41,8 +43,8 @@ def provenance(run: Run, parts: Parts, about: Mapping[str, object]) -> pd.DataFr
         ("Run", run.id),
         ("Trained", run.created),
         *(
-            (titles[name], f"Release: {release_of(each)}. Terms: {terms_of(name)}")
-            for name, each in parts.by_source().items()
+            (titles[each.Index], f"Release: {each.release}. Terms: {each.terms}")
+            for each in sources.itertuples()
         ),
     ]
     return pd.DataFrame(rows, columns=["item", "value"])

@@ -7,10 +7,9 @@ import pandas as pd
 
 from circkg.core.errors import InputError
 from circkg.core.storage import replacing
-from circkg.ingested import Ingested
 from circkg.methods import provenance
 from circkg.render import render
-from circkg.runs import Runs
+from circkg.runs.store import Runs
 from circkg.workspace import Workspace
 
 SUFFIXES = (".xlsx", ".tsv", ".csv", ".json")
@@ -24,14 +23,14 @@ def check_output(path: Path, source: object = None) -> None:
         raise InputError(path, "is the input, which would be lost; choose another --output")
 
 
-def write_predictions(workspace: Workspace, model: str, path: Path, table: pd.DataFrame) -> None:
+def write_predictions(workspace: Workspace, path: Path, table: pd.DataFrame) -> None:
     with replacing(path) as draft:
         if path.suffix.lower() != ".xlsx":
             draft.write_text(render(table, path.suffix.lower()[1:]), encoding="utf-8")
         elif len(table) > EXCEL_ROWS or table.shape[1] > EXCEL_COLUMNS:
             raise InputError(path, "would be larger than an Excel sheet; write a .tsv")
         else:
-            about = provenance(Runs(workspace).of(model).run, Ingested.read(workspace).parts, table.attrs)
+            about = provenance(Runs(workspace).named(table.attrs["run"]), table.attrs)
             _write_workbook(draft, path, {"Shortlist": table, "About": about})
 
 

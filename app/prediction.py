@@ -17,19 +17,19 @@ from circkg.models.features.molecules import hosts
 from circkg.models.literature import newest_paper, paper_counts
 from circkg.models.outlook import GENERIC_SHARE, measured_accuracy
 from circkg.ranking import Known, Ranking, exact
-from circkg.runs import Runs
+from circkg.runs.store import Runs
 
 ORDERS = ("score", "specific")
 TOP = 100
 
 
 class Predictor:
-    """What is known comes from the last ingest, which can be newer than the run."""
+    """What is known comes from the last ingest, which can be newer than the run, unless the run is named."""
 
-    def __init__(self, ingested: Ingested, model: str) -> None:
-        self._ingested, self._resolver = ingested, ingested.resolver()
-        self.saved = Runs(ingested.workspace).of(model)
-        self._data = Snapshot.of(ingested.build.table, [CIRCRNA_DISEASE, IS_A, HOSTS])
+    def __init__(self, ingested: Ingested, model: str | None, run: str | None = None) -> None:
+        self._resolver, self.saved = ingested.resolver(), Runs(ingested.workspace).of(model, run)
+        relations = [CIRCRNA_DISEASE, IS_A, HOSTS, EXPRESSED_IN]
+        self._data = self.saved.trained_on if run else Snapshot.of(ingested.build.table, relations)
         self._known = Known(self._data, self.saved.catalogue)
         self._annotator, self._hosts = Annotator(self._data, self.saved.run.metrics), hosts(self._data)
 
@@ -53,6 +53,7 @@ class Predictor:
         disease = disease and node_named(self._resolver, self._data, DISEASE, disease)
         circrna = circrna and node_named(self._resolver, self._data, CIRCRNA, circrna)
         about: dict[str, object] = {
+            "run": self.saved.run.id,
             "newest_pmid": newest_paper(self._data),
             "horizon_papers": self._annotator.horizon,
         }
@@ -133,6 +134,8 @@ class Predictor:
             "disease": cells(DISEASE, "name", columns),
         }
         beside = self._annotator.beside(rows, columns, lines["score"], general)
+        # A pair that is reported has no chance of being so later.
+        beside["probability"] = np.where(lines.get("known", False), np.nan, beside["probability"])
         return pd.DataFrame(named | lines | beside | {"model": self.saved.run.model})
 
     @cached_property
@@ -141,5 +144,4 @@ class Predictor:
 
     @cached_property
     def _detected(self) -> NDArray[np.bool_]:
-        measured = Snapshot.of(self._ingested.build.table, [EXPRESSED_IN]).matrix(EXPRESSED_IN)
-        return (measured.sum(axis=1) > 0)[self._known.rows]
+        return (self._data.matrix(EXPRESSED_IN).sum(axis=1) > 0)[self._known.rows]

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from circkg.core.columns import pair_keys
-from circkg.core.schema import CIRCRNA, CIRCRNA_DISEASE, DISEASE
+from circkg.core.schema import CIRCRNA, DISEASE
 from circkg.core.snapshot import Snapshot
 
 
@@ -63,7 +63,7 @@ class Known:
 
     def excluded(self, disease: str) -> NDArray[np.bool_]:
         """Known for the disease, or no longer in the graph."""
-        marks = np.zeros(self._pairs.shape[0] + 1, bool)
+        marks = np.full(self._pairs.shape[0] + 1, disease not in self._data.ids(DISEASE))
         marks[-1] = True
         if disease in self._data.ids(DISEASE):
             column = self._data.ids(DISEASE).get_loc(disease)
@@ -74,32 +74,3 @@ class Known:
         """circRNAs x diseases: known, or the disease is no longer in the graph."""
         columns = self._data.ids(DISEASE).get_indexer(diseases)
         return self._pairs[self._data.locate(CIRCRNA, list(circrnas))][:, columns].toarray() | (columns < 0)
-
-
-def edges_to_publish(
-    data: Snapshot, scores: NDArray[np.float32], per_disease: int, per_circrna: int, limit: int
-) -> pd.DataFrame:
-    """Each studied disease's top circRNAs, and each reported circRNA's top diseases.
-
-    `scores` is studied diseases x catalogue. Both depths shrink alike where they would pass the limit.
-    """
-    catalogue, diseases = data.catalogue, data.studied_diseases
-    known = Known(data, catalogue)
-    reported = np.flatnonzero(
-        catalogue.isin(data.ids(CIRCRNA)[data.tables[CIRCRNA_DISEASE.name]["row"].to_numpy()])
-    )
-    share = min(1, limit / (per_disease * len(diseases) + per_circrna * len(reported)))
-    per_disease, per_circrna = int(per_disease * share), int(per_circrna * share)
-
-    theirs = np.where(known.among(catalogue[reported], diseases), -np.inf, scores[:, reported].T)
-    best = np.argsort(-theirs, axis=1, kind="stable")[:, :per_circrna]
-    frames = []
-    for column, disease in enumerate(diseases):
-        ranking = Ranking.of(scores[column], known.excluded(disease))
-        wanted = np.zeros(len(catalogue), bool)
-        wanted[ranking.order[:per_disease]] = wanted[reported[(best == column).any(axis=1)]] = True
-        frames.append(
-            pd.DataFrame(ranking.lines(np.flatnonzero(wanted[ranking.order]))).assign(disease_id=disease)
-        )
-    edges = pd.concat(frames, ignore_index=True)
-    return edges.assign(circrna_id=catalogue[edges["position"]])

@@ -1,17 +1,22 @@
 """The workspace's `circkg.toml`."""
 
+import datetime
+import os
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+from cronsim import CronSim, CronSimError
 from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
     NonNegativeFloat,
+    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     ValidationError,
+    field_validator,
 )
 
 from circkg.core.errors import CircKGError, InputError
@@ -19,6 +24,8 @@ from circkg.models.registry import check_model, model_settings
 
 MemorySize = Annotated[str, Field(pattern=r"^\d+[kKmMgG]$")]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
+Share = Annotated[float, Field(ge=0, le=1)]
+CRON_NAMES = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}
 
 
 class Section(BaseModel):
@@ -35,12 +42,40 @@ class Neo4jSettings(Section):
     maven_mirror: str | None = None
 
 
+class IngestSettings(Section):
+    most_lost: Share = 0.3
+
+
 class TrainSettings(Section):
     models: list[str] = ["ranker", "saaed", "neae"]
     seed: Seed = 0
     device: Literal["auto", "cpu", "cuda"] = "auto"
     circrnas_per_disease: PositiveInt = 100
     diseases_per_circrna: PositiveInt = 10
+    evaluate: bool = True
+    worse_by: Share = 0.02
+    keep_runs: PositiveInt = 3
+
+
+class ScheduleSettings(Section):
+    cron: str = Field(default_factory=lambda: os.environ.get("CIRCKG_CRON", ""), validate_default=True)
+    data: Path | None = None
+    retries: NonNegativeInt = 3
+    retry_minutes: PositiveFloat = 10
+    limit_hours: PositiveFloat = 12
+
+    @field_validator("cron")
+    @classmethod
+    def _can_come_due(cls, cron: str) -> str:
+        cron = CRON_NAMES.get(cron.strip().lower(), cron.strip())
+        try:
+            if cron:
+                next(CronSim(cron, datetime.datetime.now()))
+        except (CronSimError, StopIteration) as error:
+            raise ValueError(
+                f"{cron!r} is not a cron expression like '0 3 * * 1' ({str(error) or 'it never comes'})"
+            ) from error
+        return cron
 
 
 class QuerySettings(Section):
@@ -56,7 +91,9 @@ class DownloadSettings(Section):
 
 class Settings(Section):
     neo4j: Neo4jSettings = Neo4jSettings()
+    ingest: IngestSettings = IngestSettings()
     train: TrainSettings = TrainSettings()
+    schedule: ScheduleSettings = Field(default_factory=ScheduleSettings)
     query: QuerySettings = QuerySettings()
     download: DownloadSettings = DownloadSettings()
     models: dict[str, dict[str, Any]] = {}

@@ -1,11 +1,14 @@
-"""`status`: the sources, the graph and the models."""
+"""`status`: the sources, the graph, the models and the last run."""
 
 import pandas as pd
 
+from circkg.core.errors import CircKGError
+from circkg.holding import held_notices
 from circkg.ingest.parts import release_of
 from circkg.ingest.sources.registry import PUBLISHERS, terms_of
 from circkg.ingested import Ingested
-from circkg.runs import Runs
+from circkg.runs.store import Runs
+from circkg.schedule import Schedule
 from circkg.workspace import Workspace
 
 COUNTS = dict.fromkeys(["read", "loaded", "rejected"], "Int64")
@@ -30,14 +33,21 @@ def status(workspace: Workspace) -> pd.DataFrame:
         {"model": model, "run": saved.run.id, "created": saved.run.created, "synthetic": saved.run.synthetic}
         for model, saved in Runs(workspace).in_service().items()
     ]
+    table.attrs["job"] = job = Schedule(workspace).described()
+    table.attrs["held"] = [
+        notice for notice in held_notices(ingested).values() if notice not in job["message"]
+    ]
     return table
 
 
 def _graph_state(workspace: Workspace, ingested: Ingested) -> str:
     if not workspace.other_server and not (workspace.exists and workspace.server.is_running):
         return "the private Neo4j is stopped; it starts when needed" if ingested.inputs else "empty"
-    with workspace.graph() as graph:
-        state = graph.state()
+    try:
+        with workspace.graph() as graph:
+            state = graph.state()
+    except CircKGError as error:  # the rest of the status matters most just then
+        return str(error)
     if state is None:
         return "empty"
     if state.workspace != workspace.id:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -21,8 +22,11 @@ from circkg.kg.server.private import PrivateServer, ServerSettings
 from circkg.settings import read_settings
 
 if TYPE_CHECKING:
+    from circkg.kg.connection import Result
     from circkg.kg.graph import Graph
 
+RECORD, SETTINGS = "workspace.json", "circkg.toml"
+ATTEMPTS = 4
 OWN_FOLDERS = ("parts", "tables", "names", "reports", "exports", "runs", "snapshots", "downloads", "neo4j")
 
 
@@ -42,10 +46,10 @@ class Workspace:
         self.home = Path(home or default_home()).expanduser().resolve()
         if self.home.exists() and not self.home.is_dir():
             raise InputError(self.home, "is a file, and a workspace is a folder")
-        self._record = self.home / "workspace.json"
-        if not read_record(self._record):
+        self.record = self.home / RECORD
+        if not read_record(self.record):
             self._refuse_foreign_folders()
-        self.settings = read_settings(self.home / "circkg.toml")
+        self.settings = read_settings(self.home / SETTINGS)
 
     def folder(self, name: str) -> Path:
         """One of circkg's own folders, in which it deletes what it no longer needs."""
@@ -54,17 +58,19 @@ class Workspace:
 
     @property
     def exists(self) -> bool:
-        return self._record.exists()
+        return self.record.exists()
 
     @cached_property
     def id(self) -> str:
         """Asking for it creates the workspace."""
-        if not self._record.exists():
+        if not self.record.exists():
             self.home.mkdir(parents=True, exist_ok=True)
             with FileLock(self.home / "workspace.lock"):
-                if not self._record.exists():
-                    write_record(self._record, {"id": uuid.uuid4().hex})
-        return read_record(self._record)["id"]
+                if not self.record.exists():
+                    write_record(self.record, {"id": uuid.uuid4().hex})
+        if "id" not in (record := read_record(self.record)):
+            raise InputError(self.home, "is half restored; run `circkg restore` again")
+        return record["id"]
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -81,7 +87,10 @@ class Workspace:
 
     @cached_property
     def server(self) -> PrivateServer:
-        chosen, id_ = self.settings.neo4j, self.id
+        return self.server_for(self.id)
+
+    def server_for(self, id_: str) -> PrivateServer:
+        chosen = self.settings.neo4j
         folder = (
             self.home / chosen.folder.expanduser() / f"circkg-{id_}"
             if chosen.folder
@@ -104,13 +113,31 @@ class Workspace:
         finally:
             graph.close()
 
+    def on_graph(self, work: Callable[[Graph], Result]) -> Result:
+        """For work that can be repeated: it is, where the connection drops or the server dies."""
+        from circkg.kg.connection import BrokenDatabaseError, InterruptionError
+
+        attempt = 1
+        while True:
+            try:
+                with self.graph() as graph:
+                    return work(graph)
+            except InterruptionError as error:
+                if isinstance(error, BrokenDatabaseError) and not self.other_server:
+                    self.server.stop()  # only a restart mends it
+                if attempt == ATTEMPTS:
+                    raise
+                log.warning("%s Trying again.", str(error).rstrip(".") + ".")
+            time.sleep(2 ** (attempt - 1))
+            attempt += 1
+
     @cached_property
     def _write_lock(self) -> FileLock:
         return FileLock(self.home / f"writer-{self.id}.lock")
 
     def _refuse_foreign_folders(self) -> None:
         for name in OWN_FOLDERS:
-            if any(self.folder(name).glob("*")) and not self._record.exists():
+            if any(self.folder(name).glob("*")) and not self.record.exists():
                 raise InputError(
                     self.home, f"is not a circkg workspace, and has a {name} folder; choose an empty one"
                 )

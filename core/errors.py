@@ -7,6 +7,10 @@ class CircKGError(Exception):
     """Something the user can put right; the message says what."""
 
 
+class BusyError(CircKGError):
+    """Another circkg is doing the same job."""
+
+
 class TooFewPairsError(CircKGError):
     """The data cannot be split as asked."""
 

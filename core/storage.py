@@ -13,6 +13,8 @@ from typing import Any
 from circkg.core.errors import CircKGError, InputError
 
 FORMAT_VERSION = 1
+# How the name of an unfinished file starts.
+PARTIAL = ".partial-"
 
 
 def check_format(version: int, what: object) -> None:
@@ -24,8 +26,9 @@ def check_format(version: int, what: object) -> None:
 
 
 def remove(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path)
+    """A folder loses its name first, so that a crash leaves no half of one under it."""
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path.rename(_unused(path.parent)))
     else:
         path.unlink(missing_ok=True)
 
@@ -39,11 +42,15 @@ def keep_only(folder: Path, wanted: Collection[Path]) -> None:
 def scratch(folder: Path) -> Iterator[Path]:
     """An unused path in `folder`; whatever is still there afterwards is removed."""
     folder.mkdir(parents=True, exist_ok=True)
-    path = folder / f".partial-{uuid.uuid4().hex}"
+    path = _unused(folder)
     try:
         yield path
     finally:
         remove(path)
+
+
+def _unused(folder: Path) -> Path:
+    return folder / f"{PARTIAL}{uuid.uuid4().hex}"
 
 
 def settle(draft: Path, path: Path) -> None:
@@ -65,9 +72,13 @@ def replacing(path: Path) -> Iterator[Path]:
         settle(draft, path)
 
 
-def write_record(path: Path, record: Mapping[str, Any]) -> None:
+def write_text(path: Path, text: str) -> None:
     with replacing(path) as draft:
-        draft.write_text(json.dumps({"format": FORMAT_VERSION, **record}, indent=1), encoding="utf-8")
+        draft.write_text(text, encoding="utf-8")
+
+
+def write_record(path: Path, record: Mapping[str, Any]) -> None:
+    write_text(path, json.dumps({"format": FORMAT_VERSION, **record}, indent=1))
 
 
 def read_record(path: Path) -> dict[str, Any]:

@@ -13,18 +13,20 @@ from circkg.core.schema import (
     GENE,
     LOCAL_PREFIX,
     MIRNA,
-    NODE_TYPES,
-    RELATIONS,
     SOURCE,
+    TABLE_TYPES,
+    NodeType,
+    TableType,
 )
 from circkg.core.storage import replacing
+from circkg.core.threads import collector_paused, in_threads
 from circkg.ingest.ledger import Ledger
 from circkg.ingest.names.index import NameIndex
 from circkg.ingest.names.overrides import Override
 from circkg.ingest.names.resolver import Resolver
 from circkg.ingest.parts import Parts, release_of
 from circkg.ingest.sources.registry import PUBLISHERS, terms_of
-from circkg.ingest.tables.bindings import store_bindings
+from circkg.ingest.tables.bindings import add_bindings
 from circkg.ingest.tables.catalogue import add_catalogue
 from circkg.ingest.tables.claims import add_claims
 from circkg.ingest.tables.diseases import add_parents_by_name, add_vocabulary
@@ -43,7 +45,7 @@ class Built:
 
 def make_build(parts: Parts, overrides: Sequence[Override], store: TableStore, index_path: Path) -> Built:
     """Resolve every part, put the tables in `store`, and write the name index."""
-    with replacing(index_path) as draft_path, step("Resolving names", total=5) as advance:
+    with replacing(index_path) as draft_path, step("Resolving names", total=5) as advance, collector_paused():
         index = NameIndex(draft_path, writable=True)
         try:
             draft = Draft(Ledger(parts), Resolver(index))
@@ -59,15 +61,19 @@ def make_build(parts: Parts, overrides: Sequence[Override], store: TableStore, i
             add_sponges(draft, add_claims(draft))
             advance(1)
             add_expression(draft)
-            digests = {BINDS.name: store_bindings(draft, store)}
+            store_bindings = add_bindings(draft, store)
             advance(1)
             add_parents_by_name(draft)
             _add_sources(draft)
             _share_names(draft)
-            for kind in NODE_TYPES:
-                digests[kind.name] = store.put(canonical(kind, node_table(draft, kind)))
-            for relation in set(RELATIONS) - {BINDS}:
-                digests[relation.name] = store.put(canonical(relation, edge_table(draft, relation)))
+
+            def stored(kind: TableType) -> tuple[str, str]:
+                if kind is BINDS:
+                    return kind.name, store_bindings()
+                table = node_table(draft, kind) if isinstance(kind, NodeType) else edge_table(draft, kind)
+                return kind.name, store.put(canonical(kind, table))
+
+            digests = dict(in_threads(stored, sorted(TABLE_TYPES, key=lambda kind: kind is not BINDS)))
             advance(1)
         finally:
             index.close()

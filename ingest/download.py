@@ -57,15 +57,19 @@ def planned(folder: Path, addresses: Mapping[str, str]) -> Iterator[Download]:
             yield download
 
 
-def download_all(parts: Parts, downloads: list[Download], timeout: float, attempts: int) -> dict[str, Part]:
-    """The parts of the newest good copies. A download that fails is stated, and the others go on."""
+def download_all(
+    parts: Parts, downloads: list[Download], timeout: float, attempts: int
+) -> tuple[dict[str, Part], list[str]]:
+    """The parts of the newest good copies, and the keys of the downloads that failed while the others went on."""
     retrying = Retrying(
         stop=stop_after_attempt(attempts),
         wait=wait_exponential(0.5),
         retry=retry_if_exception(_may_pass),
         reraise=True,
     )
-    found = []
+    found, failed = [], []
+    for download in downloads:  # what a killed circkg left
+        keep_only(download.folder, [download.copy, download.record])
     with ExitStack() as stack, ThreadPoolExecutor(AT_ONCE) as pool:
         drafts = [
             stack.enter_context(scratch(download.folder)) / download.file_name for download in downloads
@@ -80,6 +84,7 @@ def download_all(parts: Parts, downloads: list[Download], timeout: float, attemp
                 if (validators := fetch.result()) is not None:
                     part = _adopt(parts, download, draft, validators)
             except (requests.RequestException, InputError) as error:
+                failed.append(download.key)
                 cause = f"it {error.cause}" if isinstance(error, InputError) else _cause(error)
                 kept = (
                     "The last good copy stays." if download.copy.exists() else "The run goes on without it."
@@ -93,7 +98,7 @@ def download_all(parts: Parts, downloads: list[Download], timeout: float, attemp
                 )
             if download.copy.exists():
                 found.append((download.copy, part or read_file(parts, download.copy, Options())))
-    return one_file_each(found)
+    return one_file_each(found), failed
 
 
 def _fetch(download: Download, draft: Path, timeout: float) -> dict[str, object] | None:
@@ -148,7 +153,6 @@ def _adopt(parts: Parts, download: Download, draft: Path, validators: Mapping[st
     settle(draft, download.copy)
     fetched = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
     write_record(download.record, {**validators, "sha256": part.checksum, "fetched": fetched})
-    keep_only(download.folder, [download.copy, download.record])
     return part
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from circkg.core.errors import CircKGError, InputError
 from circkg.core.progress import log
 from circkg.core.storage import digest, file_sha256
+from circkg.core.threads import in_threads
 from circkg.ingest.files.head import FileHead
 from circkg.ingest.parts import Part, Parts, store_part
 from circkg.ingest.sources.evidence import own_source
@@ -79,17 +80,22 @@ def read_folder(parts: Parts, folder: Path) -> list[tuple[Path, Part]]:
     if not folder.is_dir():
         raise InputError(folder, "is not a folder")
     loaded_before = {part.file for part in parts.by_name.values()}
-    found = []
-    for path in sorted(folder.glob("**/*")):
-        if path.is_dir() or any(map(NOT_DATA.search, path.relative_to(folder).parts)):
-            continue
+    paths = [
+        path
+        for path in sorted(folder.glob("**/*"))
+        if not path.is_dir() and not any(map(NOT_DATA.search, path.relative_to(folder).parts))
+    ]
+
+    def read(path: Path) -> Part | None:
         try:
-            found.append((path, read_file(parts, path, Options())))
+            return read_file(parts, path, Options())
         except UnknownFileError as error:
             if path.name in loaded_before:
                 raise
             log.warning("Passed over %s", error)
-    return found
+            return None
+
+    return [(path, part) for path, part in zip(paths, in_threads(read, paths), strict=True) if part]
 
 
 def one_file_each(found: Iterable[tuple[Path, Part]]) -> dict[str, Part]:

@@ -14,8 +14,9 @@ from circkg.core.build import Build
 from circkg.core.columns import positions
 from circkg.core.schema import FLAG, INTEGER, NODE_TYPES, NUMBER, RELATIONS, TABLE_TYPES, TEXT
 from circkg.kg.load import Changes
+from circkg.kg.server.offline import import_store
 from circkg.kg.server.private import PrivateServer
-from circkg.kg.state import LOADING, STATE_ID, State, state_properties
+from circkg.kg.state import IMPORTED, LOADING, STATE_ID, State, state_properties
 
 # Below this, starting the importer takes longer than it saves.
 MIN_ROWS = 200_000
@@ -35,8 +36,8 @@ def import_build(
         return None
     sizes = {kind.name: len(build.table(kind, [kind.keys[0]])) for kind in TABLE_TYPES}
     with suppress(UnfitTextError):
-        if sum(sizes.values()) >= min_rows and server.import_store(
-            partial(_write_files, build, workspace, sizes)
+        if sum(sizes.values()) >= min_rows and import_store(
+            server, partial(_write_files, build, workspace, sizes)
         ):
             return Changes({name: (size, 0, 0) for name, size in sizes.items() if size})
     return None
@@ -69,7 +70,7 @@ def _write_files(build: Build, workspace: str, sizes: Mapping[str, int], folder:
 
     # `loading`, since the constraints and indexes are still to come.
     state = State(
-        workspace, LOADING, build.id, {name: (build.digests[name], size) for name, size in sizes.items()}
+        workspace, LOADING, IMPORTED, {name: (build.digests[name], size) for name, size in sizes.items()}
     )
     node = pa.Table.from_pylist([{"id": STATE_ID, **state_properties(state)}])
     arguments.append(f"--nodes=CircKG={_write(folder / 'CircKG', {':ID': [nodes]}, node)}")

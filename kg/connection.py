@@ -5,7 +5,14 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import neo4j
-from neo4j.exceptions import AuthError, DriverError, Neo4jError
+from neo4j.exceptions import (
+    AuthError,
+    ConfigurationError,
+    DatabaseError,
+    DatabaseUnavailable,
+    DriverError,
+    Neo4jError,
+)
 
 from circkg.core.errors import CircKGError
 from circkg.kg.address import Address
@@ -14,6 +21,14 @@ Result = TypeVar("Result")
 Transaction = neo4j.ManagedTransaction
 
 RETRY_SECONDS = 15
+
+
+class InterruptionError(CircKGError):
+    """The server, or the way to it, failed. The same work may succeed on a new connection."""
+
+
+class BrokenDatabaseError(InterruptionError):
+    """The server answers, but its database does not, as after a full disk."""
 
 
 class Connection:
@@ -69,7 +84,11 @@ class Connection:
         except AuthError as error:
             cause = "refused the user name or password (NEO4J_USERNAME, NEO4J_PASSWORD)"
             raise CircKGError(f"Neo4j at {self._address.uri} {cause}.") from error
+        except (DatabaseError, DatabaseUnavailable) as error:
+            raise BrokenDatabaseError(f"Neo4j says: {error.message}") from error
         except Neo4jError as error:
-            raise CircKGError(f"Neo4j says: {error.message}") from error
+            kind = InterruptionError if error.is_retryable() else CircKGError
+            raise kind(f"Neo4j says: {error.message}") from error
         except DriverError as error:
-            raise CircKGError(f"Neo4j cannot be reached at {self._address.uri}: {error}") from error
+            kind = CircKGError if isinstance(error, ConfigurationError) else InterruptionError
+            raise kind(f"Neo4j cannot be reached at {self._address.uri}: {error}") from error

@@ -1,19 +1,22 @@
 """Reading circkg's own tables out of Neo4j, as columns rather than a row for each edge."""
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from circkg.core.build import canonical
 from circkg.core.progress import step
-from circkg.core.schema import INTEGER, TEXT, NodeType, Relation, TableType
+from circkg.core.schema import FLAG, INTEGER, NUMBER, TEXT, NodeType, Relation, TableType
+from circkg.core.threads import collector_paused, in_threads
 from circkg.kg.connection import Connection
 
 ROWS_A_READ = 50_000
-SESSIONS = 2
+SESSIONS = 3
+# `collect` drops nulls, so an edge's missing value travels as one of these, or as an empty list.
+BLANKS = {NUMBER: "NaN", INTEGER: "0", TEXT: "''", FLAG: "false"}
 
 
 class Exporter:
@@ -43,9 +46,9 @@ class Exporter:
         tables = []
         with (
             step(f"Exporting {kind.name}", expected_rows, quiet=reads == 1) as advance,
-            ThreadPoolExecutor(SESSIONS) as pool,
+            collector_paused(),
         ):
-            for table in pool.map(read, np.array_split(numbers.to_numpy(), reads)):
+            for table in in_threads(read, np.array_split(numbers.to_numpy(), reads), SESSIONS):
                 tables.append(table)
                 advance(len(table))
         joined = pa.concat_tables(tables)
@@ -57,28 +60,32 @@ class Exporter:
         return pd.Index(numbers, dtype="int64"), pa.array(ids, TEXT)
 
     def _read_nodes(self, kind: NodeType, numbers: list[int]) -> pa.Table:
-        values = {name: f"x.{name}" for name in ("id", *kind.properties)}
-        values |= {flag: f"x:{label}" for flag, label in kind.labels.items()}
-        return self._columns(
-            "UNWIND $numbers AS number MATCH (x) WHERE id(x) = number", values, kind.schema, numbers=numbers
-        )
+        values = [f"x.{name}" for name in ("id", *kind.properties)] + [
+            f"x:{label}" for label in kind.labels.values()
+        ]
+        # A comprehension keeps nulls, which many of a node's properties can be.
+        lists = ", ".join(f"[x IN found | ({value})]" for value in values)
+        return self._columns(f"WITH collect(a) AS found RETURN {lists}", kind.schema, numbers=numbers)
 
     def _read_edges(self, relation: Relation, numbers: list[int], model: str | None) -> pa.Table:
-        match = f"""UNWIND $numbers AS number MATCH (a) WHERE id(a) = number
-            MATCH (a)-[x:{relation.type}]->() WHERE x.circkg {"AND x.model = $model" if model else ""}"""
-        values = {"start": "id(startNode(x))", "end": "id(endNode(x))"} | {
-            name: f"x.{name}" for name in relation.properties
-        }
+        values = (
+            f"coalesce(x.{name}, {BLANKS.get(type_, '[]')})" for name, type_ in relation.properties.items()
+        )
+        lists = ", ".join(f"collect({value})" for value in ("number", "id(b)", *values))
+        cypher = f"""MATCH (a)-[x:{relation.type}]->(b) WHERE x.circkg {"AND x.model = $model" if model else ""}
+            RETURN {lists}"""
         schema = pa.schema({"start": INTEGER, "end": INTEGER, **relation.properties})
-        return self._columns(match, values, schema, numbers=numbers, model=model)
+        return self._columns(cypher, schema, numbers=numbers, model=model)
 
-    def _columns(
-        self, match: str, values: dict[str, str], schema: pa.Schema, **parameters: object
-    ) -> pa.Table:
-        # A comprehension keeps the nulls that `collect` would drop.
-        lists = ", ".join(f"[x IN found | ({value})] AS {name}" for name, value in values.items())
-        (columns,) = self._connection.read(f"{match} WITH collect(x) AS found RETURN {lists}", **parameters)
-        return pa.table(columns, schema=schema)
+    def _columns(self, cypher: str, schema: pa.Schema, **parameters: object) -> pa.Table:
+        (columns,) = self._connection.read(
+            f"UNWIND $numbers AS number MATCH (a) WHERE id(a) = number {cypher}", **parameters
+        )
+        arrays = [pa.array(column, field.type) for column, field in zip(columns, schema, strict=True)]
+        return pa.table(
+            [pc.if_else(pc.is_nan(each), None, each) if each.type == NUMBER else each for each in arrays],
+            schema=schema,
+        )
 
     def _with_ids(self, relation: Relation, edges: pa.Table) -> pa.Table:
         ends = {"start": self._nodes(relation.start), "end": self._nodes(relation.end)}

@@ -68,7 +68,7 @@ class Graph:
         return pa.concat_tables([PREDICTED.schema.empty_table(), *tables])
 
     def runs(self) -> list[dict[str, Any]]:
-        return between_commits(self._connection, lambda: publish.model_runs(self._connection))
+        return publish.model_runs(self._connection)
 
     def read(self, cypher: str, params: Mapping[str, object], limits: readonly.Limits) -> readonly.Rows:
         return between_commits(

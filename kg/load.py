@@ -1,7 +1,6 @@
 """Bringing the graph from whatever it holds to a `Build`, by writing only the difference."""
 
-from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain
 
@@ -11,12 +10,13 @@ from circkg.core.build import Build, read_table
 from circkg.core.difference import Difference, difference
 from circkg.core.errors import CircKGError
 from circkg.core.progress import step
-from circkg.core.schema import NODE_TYPES, PREDICTED, RELATIONS, TABLE_TYPES, NodeType, TableType
+from circkg.core.schema import NODE_TYPES, PREDICTED, RELATIONS, TABLE_TYPES, NodeType, Relation, TableType
+from circkg.core.threads import in_threads
 from circkg.kg import statements
-from circkg.kg.connection import Connection
+from circkg.kg.connection import Connection, InterruptionError
 from circkg.kg.export import Exporter
 from circkg.kg.readers import changing_predictions
-from circkg.kg.state import LOADING, READY, State, check_owner, counts, read_state, write_state
+from circkg.kg.state import IMPORTED, LOADING, READY, State, check_owner, counts, read_state, write_state
 
 # A prediction is no longer one once its pair is reported, for the disease or for a subtype.
 _CONFIRMED = """
@@ -51,10 +51,10 @@ def apply(connection: Connection, new: Build, workspace: str) -> Changes:
     if not pending and state and state.state == READY:
         return Changes({})
 
-    if state and state.state == LOADING:
-        with connection.session(writes=True) as session:
-            for cypher in statements.RESTORE_EMPTY_LISTS:
-                session.run(cypher).consume()
+    if state and state.build == IMPORTED:
+        _declare(connection, statements.CONSTRAINTS)
+        for kind in TABLE_TYPES:
+            _write(connection, kind, 0, statements.restore_empty_lists(kind, new))
     exporter = Exporter(connection)
     differences: dict[TableType, Difference] = {}
     for kind in pending:
@@ -66,14 +66,13 @@ def apply(connection: Connection, new: Build, workspace: str) -> Changes:
         if isinstance(kind, NodeType) and held[kind.name] > len(old):
             _refuse_users_nodes(connection, kind, differences[kind].added)
 
-    def record(progress: str, *whole: TableType) -> None:
-        now = counts(connection)
-        trusted.update({kind.name: (new.digests[kind.name], now[kind.name]) for kind in whole})
+    def record(progress: str, whole: Mapping[str, int]) -> None:
+        trusted.update({name: (new.digests[name], count) for name, count in whole.items()})
         write_state(connection, State(workspace, progress, new.id, trusted))
 
     with step("Updating the graph"):
         _declare(connection, statements.CONSTRAINTS)
-    record(LOADING)
+    record(LOADING, {})
     node_types = [kind for kind in NODE_TYPES if kind in differences]
     for node_type in node_types:
         nodes = pa.concat_tables([differences[node_type].added, differences[node_type].changed])
@@ -85,23 +84,19 @@ def apply(connection: Connection, new: Build, workspace: str) -> Changes:
         )
     for relation in RELATIONS:
         if edges := differences.get(relation):
-            work = chain(
-                statements.retract_edges(relation, edges.retracted),
-                statements.change_edges(relation, edges.changed),
-                statements.add_edges(relation, edges.added),
-            )
-            _write(connection, relation, edges.size, work)
-            record(LOADING, relation)
+            expected = held[relation.name] + len(edges.added) - len(edges.retracted)
+            _write_edges(connection, relation, edges, expected)
+            record(LOADING, {relation.name: expected})
     with changing_predictions(connection):
         connection.write(_NOTE_CONFIRMED)
         ((confirmed,),) = connection.write(_WITHDRAW_CONFIRMED)
-    for node_type in node_types:
-        _write(
-            connection, node_type, 0, statements.retract_nodes(node_type, differences[node_type].retracted)
-        )
+        for node_type in node_types:
+            for statement in statements.retract_nodes(node_type, differences[node_type].retracted):
+                connection.transact(statement.run)
     _declare(connection, statements.INDEXES)
     connection.read("CALL db.awaitIndexes(600)")
-    record(READY, *node_types)
+    held = counts(connection)
+    record(READY, {kind.name: held[kind.name] for kind in node_types})
     sizes = {
         kind.name: (len(d.added), len(d.changed), len(d.retracted))
         for kind, d in differences.items()
@@ -110,20 +105,34 @@ def apply(connection: Connection, new: Build, workspace: str) -> Changes:
     return Changes(sizes, confirmed)
 
 
+def _write_edges(connection: Connection, relation: Relation, edges: Difference, expected: int) -> None:
+    work = chain(
+        statements.retract_edges(relation, edges.retracted),
+        statements.change_edges(relation, edges.changed),
+        statements.add_edges(relation, edges.added),
+    )
+    _write(connection, relation, edges.size, work)
+    if connection.read("MATCH ()-[r:RETIRED]->() RETURN count(r)") != [[0]]:
+        connection.transact(statements.revive_edges(relation).run)
+    # A batch whose writer was cut off can still commit, after the table was read back.
+    if counts(connection)[relation.name] != expected:
+        raise InterruptionError(statements.EDITED)
+
+
 def _declare(connection: Connection, declarations: list[str]) -> None:
     connection.transact(lambda tx: [tx.run(declaration).consume() for declaration in declarations])
 
 
 def _write(connection: Connection, kind: TableType, rows: int, work: Iterable[statements.Statement]) -> None:
-    """One transaction at a time, so that none deadlocks, while the next batch is prepared."""
-    with step(f"Writing {kind.name}", rows, quiet=rows < 10_000) as advance, ThreadPoolExecutor(1) as pool:
-        batches = iter(work)
-        statement = next(batches, None)
-        while statement:
-            upcoming = pool.submit(next, batches, None)
-            connection.transact(statement.run)
-            advance(statement.rows)
-            statement = upcoming.result()
+    """Two transactions at once. No row is in both, and the driver repeats one that deadlocks on a node."""
+
+    def commit(statement: statements.Statement) -> int:
+        connection.transact(statement.run)
+        return statement.rows
+
+    with step(f"Writing {kind.name}", rows, quiet=rows < 10_000) as advance:
+        for written in in_threads(commit, work):
+            advance(written)
 
 
 def _refuse_users_nodes(connection: Connection, kind: NodeType, added: pa.Table) -> None:

@@ -16,7 +16,7 @@ from circkg.core.schema import MODEL_RUN, PREDICTED
 from circkg.kg import statements
 from circkg.kg.connection import Connection, Transaction
 from circkg.kg.export import Exporter
-from circkg.kg.readers import lower_flag, raise_flag
+from circkg.kg.readers import between_commits, lower_flag, raise_flag
 
 # A larger transaction outgrows a heap of 1 GB.
 MAX_EDGES = 100_000
@@ -28,6 +28,7 @@ def publish(connection: Connection, run: Run, edges: pa.Table) -> bool:
         raise CircKGError(f"A model can publish up to {MAX_EDGES:,} edges, not {len(edges):,}.")
     edges = edges.append_column("model", pa.repeat(run.model, len(edges)))
     new = canonical(PREDICTED, edges.append_column("run", pa.repeat(run.id, len(edges))))
+    # A commit that outlives its killed writer must end before its edges are read.
     runs = [node["id"] for node in model_runs(connection) if node["model"] == run.model]
     ((held,),) = connection.read("MATCH ()-[r:PREDICTED]->() RETURN count(r)")
     changes = difference(PREDICTED, Exporter(connection).table(PREDICTED, held, run.model), new)
@@ -44,6 +45,7 @@ def publish(connection: Connection, run: Run, edges: pa.Table) -> bool:
             statements.retract_edges(PREDICTED, changes.retracted),
             statements.change_edges(PREDICTED, changes.changed),
             statements.add_edges(PREDICTED, changes.added),
+            [statements.revive_edges(PREDICTED)],
             statements.put_nodes(MODEL_RUN, nodes),
             statements.retract_nodes(MODEL_RUN, earlier),
         ):
@@ -59,4 +61,4 @@ def publish(connection: Connection, run: Run, edges: pa.Table) -> bool:
 def model_runs(connection: Connection) -> list[dict[str, Any]]:
     """The published run of each model."""
     cypher = "MATCH (n:ModelRun {circkg: true}) WHERE n.retired IS NULL RETURN properties(n) ORDER BY n.id"
-    return [node for (node,) in connection.read(cypher)]
+    return [node for (node,) in between_commits(connection, lambda: connection.read(cypher))]

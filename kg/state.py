@@ -9,6 +9,8 @@ from circkg.core.storage import FORMAT_VERSION, check_format
 from circkg.kg.connection import Connection
 
 LOADING, READY = "loading", "ready"
+# Stands for the build, until what the offline importer left out has been written.
+IMPORTED = "imported"
 STATE_ID = "circkg:graph"
 NODE = f"(state:CircKG {{id: '{STATE_ID}'}})"
 

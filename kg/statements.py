@@ -9,13 +9,16 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from circkg.core.columns import run_offsets, whole
+from circkg.core.build import Build
+from circkg.core.columns import distinct, run_offsets, whole
 from circkg.core.errors import CircKGError
-from circkg.core.schema import MODEL_RUN, NODE_TYPES, PREDICTED, RELATIONS, NodeType, Relation
+from circkg.core.schema import MODEL_RUN, NODE_TYPES, PREDICTED, NodeType, Relation, TableType
 from circkg.kg.connection import Transaction
 
-BATCH_CELLS = 100_000
+BATCH_CELLS = 30_000
+EDITED = "The graph was edited while circkg wrote to it. Run the command again."
 # What circkg sets on an evidence edge besides the relation's own properties.
 NOTED_PROPERTIES = ["circkg", "predicted_by", "predicted_in"]
 
@@ -32,15 +35,6 @@ INDEXES = [
     for label in (kind.name, *kind.labels.values())
     for name in kind.indexed
 ]
-# The offline importer leaves out empty lists.
-RESTORE_EMPTY_LISTS = [
-    f"MATCH {pattern} WHERE x.circkg AND x.{name} IS NULL "
-    f"CALL {{ WITH x SET x.{name} = [] }} IN TRANSACTIONS OF 50000 ROWS"
-    for name, pattern in [
-        *(("aliases", f"(x:{kind.name})") for kind in NODE_TYPES),
-        *(("pmids", f"()-[x:{type_}]->()") for type_ in sorted({r.type for r in RELATIONS if r.has_claims})),
-    ]
-]
 
 
 @dataclass(frozen=True)
@@ -53,7 +47,7 @@ class Statement:
         """Each statement counts the rows that it reached, so that none is lost in silence."""
         (reached,) = tx.run(self.cypher, self.parameters).single(strict=True)
         if reached < self.rows:
-            raise CircKGError("The graph was edited while circkg wrote to it. Run the command again.")
+            raise CircKGError(EDITED)
 
 
 def put_nodes(kind: NodeType, nodes: pa.Table, *, all_new: bool = False) -> Iterator[Statement]:
@@ -74,16 +68,16 @@ def put_nodes(kind: NodeType, nodes: pa.Table, *, all_new: bool = False) -> Iter
 def retract_nodes(kind: NodeType, nodes: pa.Table) -> Iterator[Statement]:
     """A node that users have annotated, labelled or linked stays, marked `retired`."""
     found = f"UNWIND $id AS id MATCH (n:{kind.name} {{id: id, circkg: true}})"
-    predictions = f"{found}-[r:PREDICTED {{circkg: true}}]-() {retracting(PREDICTED)} RETURN count(*)"
     cypher = f"""
         {found}
+        CALL {{ WITH n MATCH (n)-[r:PREDICTED {{circkg: true}}]-() {retracting(PREDICTED)} }}
         WITH n, EXISTS {{ (n)--() }}
             OR any(key IN keys(n) WHERE NOT key IN {["id", "circkg", "retired", *kind.properties]})
             OR any(label IN labels(n) WHERE NOT label IN {[kind.name, *kind.labels.values()]}) AS in_use
         {_if("in_use", "SET n.retired = true")} {_if("NOT in_use", "DELETE n")}
         RETURN count(*)"""
     for batch in _batches(nodes.select(["id"])):
-        yield from (Statement(text, batch.to_pydict(), 0) for text in (predictions, cypher))
+        yield Statement(cypher, batch.to_pydict(), 0)
 
 
 def add_edges(relation: Relation, edges: pa.Table) -> Iterator[Statement]:
@@ -106,6 +100,35 @@ def retracting(relation: Relation) -> str:
     annotated = f"any(key IN keys(r) WHERE NOT key IN {[*NOTED_PROPERTIES, *relation.properties]})"
     keep = f"CREATE (source)-[kept:RETIRED]->(target) SET kept += properties(r), kept.was = '{relation.type}'"
     return f"WITH r, startNode(r) AS source, endNode(r) AS target {_if(annotated, keep)} DELETE r"
+
+
+def revive_edges(relation: Relation) -> Statement:
+    """Give users' annotations back to the edges that were retracted and are here again."""
+    own = ", ".join(f".{name}" for name in relation.properties)
+    cypher = f"""
+        MATCH (a:{relation.start.name})-[kept:RETIRED {{circkg: true, was: '{relation.type}'}}]->(b)
+        MATCH (a)-[r:{relation.type} {{circkg: true}}]->(b)
+        {"WHERE r.model = kept.model" if relation is PREDICTED else ""}
+        WITH kept, r, r {{{own}}} AS own
+        SET r += properties(kept), r += own REMOVE r.was DELETE kept
+        RETURN count(*)"""
+    return Statement(cypher, {}, 0)
+
+
+def restore_empty_lists(kind: TableType, build: Build) -> Iterator[Statement]:
+    """The offline importer leaves them out."""
+    pattern = (
+        f"(x:{kind.name} {{id: id}})"
+        if isinstance(kind, NodeType)
+        else f"(:{kind.start.name} {{id: id}})-[x:{kind.type}]->()"
+    )
+    for name in (name for name, type_ in kind.properties.items() if pa.types.is_list(type_)):
+        table = build.table(kind, [kind.keys[0], name])
+        owners = table[kind.keys[0]].filter(pc.equal(pc.list_value_length(table[name]), 0))
+        cypher = f"""UNWIND $ids AS id MATCH {pattern} WHERE x.circkg AND x.{name} IS NULL
+            SET x.{name} = [] RETURN count(*)"""
+        for batch in _batches(pa.table({"id": owners})):
+            yield Statement(cypher, {"ids": distinct(batch["id"]).to_pylist()}, 0)
 
 
 def _own_edge(relation: Relation) -> str:

@@ -6,9 +6,10 @@ import sys
 from collections.abc import Sequence
 
 from circkg.cli.parser import make_parser
-from circkg.core.errors import CircKGError
+from circkg.core.errors import BusyError, CircKGError
 
-FAILED, INTERRUPTED = 1, 130
+# 75 is what sysexits.h gives to a failure that will pass.
+FAILED, HELD_BACK, INCOMPLETE, BUSY, INTERRUPTED = 1, 3, 4, 75, 130
 
 
 class Lines(logging.Formatter):
@@ -16,7 +17,7 @@ class Lines(logging.Formatter):
         from circkg.render import printable
 
         label = {logging.WARNING: "warning: ", logging.ERROR: "error: "}.get(record.levelno, "")
-        return label + "\n".join(map(printable, record.getMessage().split("\n")))
+        return label + "\n".join(map(printable, super().format(record).split("\n")))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -35,12 +36,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
         from circkg.cli.report import report
 
         files = options.pop("files", [])
-        report(command, getattr(CircKG(home), command)(*files, **options), form)
+        result = getattr(CircKG(home), command)(*files, **options)
+        report(command, result, form)
+        if command in ("run", "ingest", "train"):
+            return (
+                INCOMPLETE if result.attrs.get("not_downloaded") else HELD_BACK if result.attrs["held"] else 0
+            )
     except BrokenPipeError:  # `| head` has what it wanted
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (CircKGError, OSError) as error:
         log.error("%s", error)
-        return FAILED
+        return BUSY if isinstance(error, BusyError) else FAILED
     except KeyboardInterrupt:
         return INTERRUPTED
     return 0

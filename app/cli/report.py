@@ -49,6 +49,11 @@ def report(command: str, result: pd.DataFrame, form: str) -> None:
     if command == "status":
         aside.write(f"\nWorkspace: {details['workspace']}\nGraph: {details['graph']}\n\n")
         aside.write(table("runs", "No model has been trained."))
+        print("", *_about_job(details["job"]), *map(printable, details["held"]), sep="\n", file=aside)
+    if "differences" in details:
+        aside.write(
+            "\nThe gain is over the second run, with its 95% interval.\n\n" + table("differences", "")
+        )
     if command == "demo":
         circkg = shlex.join([sys.argv[0], "--home", details["workspace"]])
         print(
@@ -57,6 +62,19 @@ def report(command: str, result: pd.DataFrame, form: str) -> None:
         )
         print(f"To open it in the explorer:\n  {circkg} serve", file=aside)
     sys.stdout.flush()
+
+
+def _about_job(job: Mapping[str, Any]) -> Iterator[str]:
+    if job["started"]:
+        yield f"Last run: {job['state']}, started {job['started']}. {printable(job['message'])}".rstrip()
+    if job["failures"] and job["state"] != "running":
+        yield f"{job['failures']} run(s) in a row went wrong. Last success: {job['last_success'] or 'never'}."
+    if job["cron"]:
+        yield f"Schedule, while `circkg serve` runs: {job['cron']}" + f"; next due {job['next']}" * bool(
+            job["next"]
+        )
+    else:
+        yield "No schedule is set."
 
 
 def _about_list(about: Mapping[str, Any]) -> Iterator[str]:

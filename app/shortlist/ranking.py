@@ -21,7 +21,7 @@ from circkg.ingest.names.resolver import MAX_NAME_LENGTH, Resolver
 from circkg.ingested import Ingested
 from circkg.models.literature import newest_paper
 from circkg.models.outside import with_loci
-from circkg.runs import Runs
+from circkg.runs.store import Runs
 from circkg.shortlist.details import circrna_details, reports, strand_of
 from circkg.shortlist.scoring import scored_pairs
 from circkg.workspace import Workspace
@@ -49,12 +49,17 @@ class Request:
 
 
 def rank_list(
-    workspace: Workspace, request: Request, disease: str | None, top: int | None, model: str
+    workspace: Workspace,
+    request: Request,
+    disease: str | None,
+    top: int | None,
+    model: str | None,
+    run: str | None,
 ) -> pd.DataFrame:
     ingested = Ingested.read(workspace)
-    resolver, saved = ingested.resolver(), Runs(workspace).of(model)
-    # What is known comes from the last ingest, which can be newer than the run.
-    current = Snapshot.of(ingested.build.table, [CIRCRNA_DISEASE, IS_A, HOSTS])
+    resolver, saved = ingested.resolver(), Runs(workspace).of(model, run)
+    # What is known comes from the last ingest, which can be newer than the run, unless the run is named.
+    current = saved.trained_on if run else Snapshot.of(ingested.build.table, [CIRCRNA_DISEASE, IS_A, HOSTS])
     disease = node_named(resolver, current, DISEASE, disease) if disease else None
     given, matches = _matched(ingested, resolver, request)
     rows = matches.rows.rename(columns={"node": "circrna_id"})
@@ -96,7 +101,7 @@ def rank_list(
     table = _with_evidence(table, current)
     if disease:
         table = table.sort_values("rank", kind="stable")[:top]
-    table = _with_own_columns(table.assign(model=model), given)
+    table = _with_own_columns(table.assign(model=saved.run.model), given)
     log.info(
         "%d of %d rows are scored, %d of them outside the catalogue",
         rows["is_scored"].sum(),
@@ -105,6 +110,7 @@ def rank_list(
     )
     saved.warn_if_synthetic()
     table.attrs = {
+        "run": saved.run.id,
         "newest_pmid": newest_paper(current),
         "horizon_papers": annotator.horizon,
         "matches": matches.counts,

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from circkg.core.snapshot import Snapshot
 from circkg.models.base import Explaining, Model
 from circkg.ranking import exact
-from circkg.runs import SavedRun
+from circkg.runs.saved import SavedRun
 
 AT_ONCE = 50_000
 # These say why the disease gets reports, or nothing at all.

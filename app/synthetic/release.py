@@ -15,7 +15,16 @@ CTD_HEADER = "# Fields:\n# {}\n#"
 
 def write_release(world: World, folder: Path) -> None:
     with step("Writing the synthetic release"):
-        for write in (_circr2disease, _circbank, _disgenet, _hmdd, _lncrnadisease, _ctd, _exorbase, _reference):
+        for write in (
+            _circr2disease,
+            _circbank,
+            _disgenet,
+            _hmdd,
+            _lncrnadisease,
+            _ctd,
+            _exorbase,
+            _reference,
+        ):
             write(world, folder / write.__name__.lstrip("_"))
         write_mesh(world, folder / "mesh")
 

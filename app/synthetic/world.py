@@ -48,7 +48,14 @@ class Size:
                 f"The size must be above 0 and at most {MAX_SCALE}, where 1 is the real sources' size."
             )
         full = cls()
-        floors = {"circrnas": 400, "diseases": 64, "genes": 240, "drugs": 80, "reports": 1200, "other_headings": 0}
+        floors = {
+            "circrnas": 400,
+            "diseases": 64,
+            "genes": 240,
+            "drugs": 80,
+            "reports": 1200,
+            "other_headings": 0,
+        }
         counts = {
             name: max(round(count * scale), floors.get(name, 400)) for name, count in vars(full).items()
         }

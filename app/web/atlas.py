@@ -1,7 +1,7 @@
 """What the explorer shows, held in memory: the last ingest and the runs in service."""
 
 import threading
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -28,7 +28,7 @@ from circkg.ingested import Ingested
 from circkg.models.registry import DEFAULT_MODEL
 from circkg.neighbourhoods import Drawing, Neighbourhoods
 from circkg.prediction import Predictor
-from circkg.runs import Runs
+from circkg.runs.store import Runs
 from circkg.web.search import Search
 from circkg.workspace import Workspace
 
@@ -41,10 +41,15 @@ class Atlas:
         self.resolver, self.data = ingested.resolver(), Snapshot.of(ingested.build.table, RELATIONS)
         self.graph = Neighbourhoods(self.data)
         self.search = Search(self.graph, self.resolver)
-        self.predictor = cache(lambda model: Predictor(ingested, model))
+        self._in_service = cache(lambda model: Predictor(ingested, model))
+        # Each of these holds a snapshot of its own.
+        self._earlier = lru_cache(1)(lambda model, run: Predictor(ingested, model, run))
         self.explainer = cache(lambda model: Explainer(ingested, model))
         self.models = list(Runs(workspace).in_service())
         self._subtypes = with_ancestors(self.data.matrix(IS_A)).T.tocsr()
+
+    def predictor(self, model: str | None, run: str = "") -> Predictor:
+        return self._earlier(model, run) if run else self._in_service(model or DEFAULT_MODEL)
 
     def warm_up(self) -> None:
         """So that the first visitor does not wait for indexes and caches."""

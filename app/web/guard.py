@@ -10,6 +10,8 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 COOKIE = "circkg_token"
+# Monitors may ask for this path without the token.
+HEALTH = "/health"
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
     "frame-ancestors 'none'; base-uri 'none'",
@@ -61,7 +63,7 @@ class Guard:
             request.headers.get("authorization", "").removeprefix("Bearer "),
             request.cookies.get(COOKIE),
         )
-        if any(map(self._is_token, offered)):
+        if request.scope["path"] == HEALTH or any(map(self._is_token, offered)):
             return None
         return JSONResponse({"detail": "Open the address that circkg serve printed, with its token."}, 401)
 

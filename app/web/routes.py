@@ -15,13 +15,14 @@ from starlette.concurrency import run_in_threadpool
 from circkg.api import CircKG
 from circkg.core.errors import CircKGError, InputError
 from circkg.core.schema import CIRCRNA
-from circkg.evaluating import latest_evaluation
 from circkg.kg.library import named_queries
 from circkg.kg.readonly import Limits
+from circkg.latest import latest_evaluation
 from circkg.models.registry import DEFAULT_MODEL
 from circkg.output import write_predictions
 from circkg.querying import read
 from circkg.render import json_value
+from circkg.schedule import Schedule
 from circkg.web.atlas import CurrentAtlas
 
 Format = Literal["json", "tsv", "csv", "xlsx"]
@@ -36,10 +37,10 @@ class Cypher(BaseModel):
     params: dict[str, Any] = {}
 
 
-def api_routes(kg: CircKG, atlas: CurrentAtlas) -> APIRouter:
+def api_routes(kg: CircKG, atlas: CurrentAtlas, schedule: Schedule) -> APIRouter:
     router = APIRouter(prefix="/api")
 
-    def table(rows: pd.DataFrame, model: str, form: Format, shown: int | None = None) -> Response:
+    def table(rows: pd.DataFrame, form: Format, shown: int | None = None) -> Response:
         if form == "json":
             about = json.dumps(json_value(rows.attrs | {"total": len(rows)}))
             body = (
@@ -47,7 +48,7 @@ def api_routes(kg: CircKG, atlas: CurrentAtlas) -> APIRouter:
             )
             return Response(body, media_type="application/json")
         with tempfile.TemporaryDirectory() as folder:
-            write_predictions(kg.workspace, model, path := Path(folder, f"circkg.{form}"), rows)
+            write_predictions(kg.workspace, path := Path(folder, f"circkg.{form}"), rows)
             attached = {"Content-Disposition": f'attachment; filename="{path.name}"'}
             return Response(path.read_bytes(), media_type="application/octet-stream", headers=attached)
 
@@ -75,7 +76,8 @@ def api_routes(kg: CircKG, atlas: CurrentAtlas) -> APIRouter:
     def predictions(
         disease: Text = "",
         circrna: Text = "",
-        model: str = DEFAULT_MODEL,
+        model: str | None = None,
+        run: Text = "",
         top: Annotated[int, Query(ge=1)] = 25,
         sort: Literal["score", "specific"] = "score",
         unreported: bool = False,
@@ -84,13 +86,13 @@ def api_routes(kg: CircKG, atlas: CurrentAtlas) -> APIRouter:
     ) -> Response:
         """As `circkg predict`."""
         return table(
-            atlas().predictor(model).predict(disease, circrna, top, sort, unreported, detected), model, format
+            atlas().predictor(model, run).predict(disease, circrna, top, sort, unreported, detected), format
         )
 
     @router.get("/explain")
     def explain(circrna: Text, disease: Text, model: str = DEFAULT_MODEL) -> Response:
         """As `circkg explain`; `about.graph` has the paths' nodes and edges."""
-        return table(atlas().explainer(model).explain(circrna, disease), model, "json")
+        return table(atlas().explainer(model).explain(circrna, disease), "json")
 
     @router.get("/neighbours")
     def neighbours(id: Text, model: str = DEFAULT_MODEL) -> Response:
@@ -129,7 +131,7 @@ def api_routes(kg: CircKG, atlas: CurrentAtlas) -> APIRouter:
                 )
             except InputError as error:
                 raise InputError("Your list", error.cause, error.row) from error
-        return await run_in_threadpool(table, rows, model, format, shown)
+        return await run_in_threadpool(table, rows, format, shown)
 
     @router.get("/queries")
     def queries() -> Response:
@@ -156,9 +158,23 @@ def api_routes(kg: CircKG, atlas: CurrentAtlas) -> APIRouter:
         evaluation = latest_evaluation(kg.workspace)
         return _json(
             json_value(
-                {"sources": status.to_dict("records"), "runs": status.attrs["runs"], "evaluation": evaluation}
+                {
+                    "sources": status.to_dict("records"),
+                    "runs": kg.runs().to_dict("records"),
+                    "evaluation": evaluation,
+                }
             )
         )
+
+    @router.get("/runs")
+    def runs() -> Response:
+        """As `circkg runs`."""
+        return table(kg.runs(), "json")
+
+    @router.get("/job")
+    def job() -> Response:
+        """How the last `run` ended, and when the next is due."""
+        return _json(schedule.described())
 
     return router
 

@@ -3,6 +3,8 @@
 import os
 import socket
 import zipfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import cache
 from pathlib import Path
 
@@ -14,9 +16,12 @@ from fastapi.staticfiles import StaticFiles
 from circkg.api import CircKG
 from circkg.core.errors import CircKGError
 from circkg.core.progress import step
+from circkg.ingested import Ingested
+from circkg.job import FAILED, HELD_BACK, INCOMPLETE, RUNNING
 from circkg.kg.server.jars import Jar, class_path
+from circkg.schedule import Schedule
 from circkg.web.atlas import CurrentAtlas
-from circkg.web.guard import Guard, token_for
+from circkg.web.guard import HEALTH, Guard, token_for
 from circkg.web.routes import api_routes
 from circkg.workspace import cache_folder
 
@@ -29,12 +34,34 @@ CYTOSCAPE = Jar(
 
 
 def make_app(kg: CircKG, token: str | None) -> FastAPI:
+    atlas, schedule = CurrentAtlas(kg.workspace), Schedule(kg.workspace)
+
+    def warm_up() -> None:
+        # With a schedule, the server may start on an empty workspace and fill it.
+        if Ingested.read(kg.workspace).inputs or not kg.workspace.settings.schedule.cron:
+            with step("Indexing the graph"):
+                atlas().warm_up()
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        with schedule.running(after_each=warm_up):
+            yield
+
+    warm_up()
     # FastAPI's own documentation pages load scripts from other hosts.
-    app, atlas = FastAPI(title="circkg", docs_url=None, redoc_url=None), CurrentAtlas(kg.workspace)
-    with step("Indexing the graph"):
-        atlas().warm_up()
+    app = FastAPI(title="circkg", docs_url=None, redoc_url=None, lifespan=lifespan)
     app.add_middleware(Guard, token=token)
-    app.include_router(api_routes(kg, atlas))
+    app.include_router(api_routes(kg, atlas, schedule))
+
+    @app.get(HEALTH)
+    def health() -> Response:
+        """503 while the last run has failed. It needs no token, so it leaves out the message."""
+        job = schedule.described()
+        status = {FAILED: "failed", INCOMPLETE: "degraded", HELD_BACK: "degraded"}.get(job["state"], "ok")
+        if job["state"] == RUNNING and job["failures"] > 1:
+            status = "degraded"
+        del job["message"]
+        return JSONResponse({"status": status, **job}, 503 if status == "failed" else 200)
 
     @app.exception_handler(CircKGError)
     def explained(request: Request, error: CircKGError) -> Response:

@@ -1,5 +1,6 @@
 """circBank's predicted bindings. There are millions, so only their distinct names are resolved."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from circkg.core.build import TableStore, canonical
 from circkg.core.columns import pair_keys, run_offsets
-from circkg.core.schema import BINDS
+from circkg.core.schema import BINDS, CIRCRNA
 from circkg.core.storage import digest
 from circkg.ingest.kinds import Kind
 from circkg.ingest.names.mirnas import is_human
@@ -17,8 +18,11 @@ from circkg.ingest.tables import mentions
 from circkg.ingest.tables.draft import Draft, is_public
 
 
-def store_bindings(draft: Draft, store: TableStore) -> str:
-    """The table's digest. It is sorted and written again only if its rows, or what their names mean, changed."""
+def add_bindings(draft: Draft, store: TableStore) -> Callable[[], str]:
+    """Returns what stores the table and gives its digest, which needs the draft no more.
+
+    The table is sorted and written again only if its rows, or what their names mean, changed.
+    """
     for part in draft.parts.of(Kind.BINDINGS):
         rows = draft.ledger.rows(part, "circrna", "mirna", as_codes=["circrna", "mirna", "skip"])
         foreign = [name for name in rows["mirna"].cat.categories if not is_human(name)]
@@ -36,8 +40,10 @@ def store_bindings(draft: Draft, store: TableStore) -> str:
                 pa.DictionaryArray.from_arrays(merged.astype(np.int32)[codes], pa.array(ids, pa.string()))
             )
         draft.ledger.load(part, rows, pd.Series(resolved))
-        return store.made_from(digest(inputs), partial(_one_edge_a_pair, ends, rows["score"].to_numpy()))
-    return store.put(BINDS.schema.empty_table())
+        return partial(
+            store.made_from, digest(inputs), partial(_one_edge_a_pair, ends, rows["score"].to_numpy())
+        )
+    return partial(store.put, BINDS.schema.empty_table())
 
 
 def _one_edge_a_pair(ends: list[pa.DictionaryArray], scores: NDArray[np.float64]) -> pa.Table:
@@ -50,6 +56,9 @@ def _one_edge_a_pair(ends: list[pa.DictionaryArray], scores: NDArray[np.float64]
 
 
 def _node(draft: Draft, column: str, name: str) -> str:
-    return (
-        mentions.circrna(draft, name) if column == "circrna" else mentions.mirna(draft, name, "mature")
-    ).node
+    if column == "mirna":
+        return mentions.mirna(draft, name, "mature").node
+    # Nearly every name is a catalogue's id as it stands, which needs none of the resolver's rules.
+    if (id_ := f"circbase:{name}") in draft.nodes[CIRCRNA] and not draft.resolver.ruling("circrna", name):
+        return id_
+    return mentions.circrna(draft, name).node

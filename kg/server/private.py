@@ -6,7 +6,6 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,14 +15,14 @@ from filelock import Timeout
 
 from circkg.core.errors import CircKGError
 from circkg.core.progress import step
-from circkg.core.storage import read_record, remove, replacing, scratch, write_record
+from circkg.core.storage import read_record, scratch, write_record, write_text
 from circkg.kg.address import Address
 from circkg.kg.server.jars import class_path, locked_jars
 from circkg.kg.server.java import find_java
-from circkg.kg.server.process import ServerHome, end, is_alive
+from circkg.kg.server.process import ServerHome, end, is_alive, started_with
 from circkg.kg.server.watchdog import watchdog_lock
 
-HOST = "127.0.0.1"
+HOST, DATABASE = "127.0.0.1", "neo4j"
 START_SECONDS = 600
 
 CONFIGURATION = {
@@ -70,51 +69,23 @@ class PrivateServer:
     @property
     def is_new(self) -> bool:
         """Never started, so that its store can still be imported."""
-        return not (self.home.folder / "data" / "databases" / "neo4j").exists() and not self.is_running
+        return not (self.home.folder / "data" / "databases" / DATABASE).exists() and not self.is_running
 
     def prepare(self) -> None:
         """Fetch what a new server needs and set its password, which takes seconds that other work can share."""
-        self.home.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with self.home.lock():
             if self.is_new:
                 self._settle(0)
 
-    def import_store(self, write_files: Callable[[Path], list[str]]) -> bool:
-        """Fill a new server's store offline. It is made under another name, so a crash leaves none."""
-        folder = self.home.folder
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with self.home.lock(), step("Importing the graph"):
-            if not self.is_new:
-                return False
-            files, data, name = folder / "import", folder / "data", f"import{secrets.token_hex(4)}"
-            remove(files)
-            for leftover in (*data.glob("*/import*"), data / "transactions" / "neo4j"):
-                remove(leftover)
-            try:
-                self._configure(0)
-                arguments = [
-                    "database",
-                    "import",
-                    "full",
-                    name,
-                    "--max-off-heap-memory=1g",
-                    *write_files(files),
-                ]
-                self._admin(arguments, files)
-            finally:
-                remove(files)
-            for kind in ("transactions", "databases"):
-                (data / kind / name).rename(data / kind / "neo4j")
-        return True
-
     def launch(self) -> tuple[psutil.Process, Address]:
         """Start the server unless it is running, without waiting for it to answer."""
-        self.home.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with self.home.lock():
-            process = self.home.process() or self._spawn()
-            with replacing(self.home.pid_file) as draft:
-                draft.write_text(str(process.pid))
-            self.home.last_used.write_text(str(self._settings.idle_minutes * 60))
+            process, idle_seconds = self.home.process() or self._spawn(), self._settings.idle_minutes * 60
+            for path, number in ((self.home.pid_file, process.pid), (self.home.last_used, idle_seconds)):
+                # Written only where they change, so that a full disk does not stop readers.
+                if not path.exists() or path.read_text() != str(number):
+                    write_text(path, str(number))
+            self.home.last_used.touch()
             with suppress(Timeout):
                 with watchdog_lock(self.home, process.pid):
                     pass
@@ -161,6 +132,7 @@ class PrivateServer:
 
     def _spawn(self) -> psutil.Process:
         folder = self.home.folder
+        self.end_admin_tool()
         self._settle(_free_port(read_record(self._record).get("port", 0)))
         for stale in (*folder.glob("watchdog-*.lock"), folder / "logs" / "neo4j.log"):
             stale.unlink(missing_ok=True)
@@ -174,19 +146,20 @@ class PrivateServer:
         return _detach(command, folder / "console.log")
 
     def _settle(self, port: int) -> None:
-        self._configure(port)
+        self.configure(port)
         password = read_record(self._record).get("password") or self._set_password()
         write_record(self._record, {"port": port, "password": password})
         self._record.chmod(0o600)
 
     def _set_password(self) -> str:
         password = secrets.token_hex(20)
-        self._admin(["dbms", "set-initial-password", password], self.home.folder, "-XX:TieredStopAtLevel=1")
+        self.end_admin_tool()
+        self.admin(["dbms", "set-initial-password", password], self.home.folder, "-XX:TieredStopAtLevel=1")
         return password
 
-    def _admin(self, arguments: list[str], within: Path, *options: str) -> None:
+    def admin(self, arguments: list[str], within: Path, *options: str) -> None:
         folder = self.home.folder
-        with scratch(folder) as listed:
+        with scratch(folder / "admin") as listed:
             # In a file, because every user of the machine can read a command line.
             listed.write_text("\n".join(["org.neo4j.cli.AdminTool", *arguments]))
             environment = os.environ | {"NEO4J_HOME": str(folder), "NEO4J_CONF": str(folder / "conf")}
@@ -195,18 +168,25 @@ class PrivateServer:
         if done.returncode:
             raise CircKGError(f"Neo4j's admin tool failed: {(done.stderr or done.stdout).strip()[-600:]}")
 
+    def end_admin_tool(self) -> None:
+        """It outlives a circkg that is killed."""
+        for listed in self.home.folder.glob("admin/*"):
+            if process := started_with(f"@{listed}"):
+                end(process)
+            listed.unlink()
+
     def _java(self, *options: str) -> list[str]:
         jars = class_path(self._cache, locked_jars(), self._settings.maven_mirror)
         return [find_java(self._cache), f"-Xmx{self._settings.heap}", *JVM_OPTIONS, *options, "-cp", jars]
 
-    def _configure(self, port: int) -> None:
+    def configure(self, port: int) -> None:
         configuration = CONFIGURATION | {
             "server.bolt.listen_address": f"{HOST}:{port}",
             "server.bolt.advertised_address": f"{HOST}:{port}",
             "server.memory.pagecache.size": self._settings.page_cache,
         }
-        with replacing(self.home.folder / "conf" / "neo4j.conf") as draft:
-            draft.write_text("".join(f"{name}={value}\n" for name, value in configuration.items()))
+        lines = (f"{name}={value}\n" for name, value in configuration.items())
+        write_text(self.home.folder / "conf" / "neo4j.conf", "".join(lines))
 
 
 def _detach(command: list[str], output: str | Path) -> psutil.Process:

@@ -1,6 +1,7 @@
 """Finding and ending the server's process. The watchdog imports this, so it stays light."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -21,18 +22,22 @@ class ServerHome:
 
     def lock(self) -> FileLock:
         """Held while starting or stopping."""
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return FileLock(self.folder / "server.lock")
 
     def process(self) -> psutil.Process | None:
-        """Checked by its arguments, since pids are reused and workspaces are copied."""
         recorded = self.pid_file.read_text().split() if self.pid_file.exists() else []
-        # The others are searched in case circkg was killed before it could record the pid.
-        for pid in chain(map(int, recorded), psutil.pids()):
-            with suppress(psutil.Error):
-                process = psutil.Process(pid)
-                if process.uids().real == os.getuid() and self.argument in process.cmdline():
-                    return process
-        return None
+        return started_with(self.argument, map(int, recorded))
+
+
+def started_with(argument: str, likely_pids: Iterable[int] = ()) -> psutil.Process | None:
+    """By its arguments, since pids are reused, workspaces are copied, and circkg can die before it records one."""
+    for pid in chain(likely_pids, psutil.pids()):
+        with suppress(psutil.Error):
+            process = psutil.Process(pid)
+            if process.uids().real == os.getuid() and argument in process.cmdline():
+                return process
+    return None
 
 
 def is_alive(process: psutil.Process) -> bool:

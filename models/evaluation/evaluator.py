@@ -55,7 +55,13 @@ def maker(
 
 
 def run_trial(make: Maker, number: int, split: Split) -> Trial:
-    model, start = make(number), time.perf_counter()
+    scores, seconds = fitted_scores(model := make(number), split)
+    return Trial(scores, model.threshold, seconds, reliability(model, split))
+
+
+def fitted_scores(model: Model, split: Split) -> tuple[dict[str, Scores], float]:
+    """Each direction's scores, and the seconds that the fit took."""
+    start = time.perf_counter()
     model.fit(split.training, split.examples)
     seconds, scores = time.perf_counter() - start, dict[str, Scores]()
     for direction, grid in split.grids.items():
@@ -63,7 +69,7 @@ def run_trial(make: Maker, number: int, split: Split) -> Trial:
             scores[direction] = scores[TO_CIRCRNA]
         else:
             scores[direction] = model.score(split.training, grid.circrnas, grid.diseases)
-    return Trial(scores, model.threshold, seconds, reliability(model, split))
+    return scores, seconds
 
 
 def evaluate(

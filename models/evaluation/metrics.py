@@ -34,21 +34,25 @@ def classification(positives: NDArray, negatives: NDArray, threshold: float | No
 
 def summarise(ranks: pd.DataFrame, seed: int) -> pd.DataFrame:
     """A row for each subset, direction and model. `<metric>_gain` is the difference from the baseline."""
-    rows = []
-    for subset, chosen in _subsets(ranks):
-        for direction, theirs in chosen.groupby("direction", sort=False):
-            means = {model: _resampled(each, seed) for model, each in theirs.groupby("model", sort=False)}
-            for model, each in theirs.groupby("model", sort=False):
-                row = {"model": model, "direction": direction, "subset": subset, "pairs": len(each)}
-                row["median_rank"] = each["rank"].median()
-                for suffix, values in (("", means[model]), ("_gain", means[model] - means[BASELINE])):
-                    low, high = np.quantile(values[1:], [0.025, 0.975], axis=0)
-                    for name, *figures in zip(MEANS, values[0], low, high, strict=True):
-                        row |= zip(
-                            (name + suffix + end for end in ("", "_low", "_high")), figures, strict=True
-                        )
-                rows.append(row)
-    return pd.DataFrame(rows)
+    return pd.DataFrame(
+        {"model": None, "direction": None, "subset": subset} | row
+        for subset, chosen in _subsets(ranks)
+        for _, theirs in chosen.groupby("direction", sort=False)
+        for row in against(theirs, BASELINE, seed)
+    )
+
+
+def against(ranks: pd.DataFrame, baseline: str, seed: int) -> Iterator[dict[str, object]]:
+    """Each model's metrics and gains, from ranks of the same pairs in one direction."""
+    means = {model: _resampled(each, seed) for model, each in ranks.groupby("model", sort=False)}
+    for model, each in ranks.groupby("model", sort=False):
+        row = {"model": model, "direction": each["direction"].iloc[0], "pairs": len(each)}
+        row["median_rank"] = each["rank"].median()
+        for suffix, values in (("", means[model]), ("_gain", means[model] - means[baseline])):
+            low, high = np.quantile(values[1:], [0.025, 0.975], axis=0)
+            for name, *figures in zip(MEANS, values[0], low, high, strict=True):
+                row |= zip((name + suffix + end for end in ("", "_low", "_high")), figures, strict=True)
+        yield row
 
 
 def _subsets(ranks: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:

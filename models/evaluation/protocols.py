@@ -43,12 +43,12 @@ class Split:
     papers: int = 0
 
 
-def default_cutoff(data: Snapshot) -> int:
-    """Early 2020, unless the data's papers lie elsewhere; then the one that leaves a quarter of the pairs."""
+def default_cutoff(data: Snapshot, usual: int = USUAL_CUTOFF) -> int:
+    """Early 2020 as usual, unless the papers lie elsewhere; then the one that leaves a quarter of the pairs."""
     papers = _first_reports(data.pairs())["paper"]
     papers = papers[papers > 0]
-    if papers.empty or 0.1 <= (papers >= USUAL_CUTOFF).mean() <= 0.9:
-        return USUAL_CUTOFF
+    if papers.empty or 0.1 <= (papers >= usual).mean() <= 0.9:
+        return usual
     return int(papers.quantile(0.75, interpolation="higher"))
 
 

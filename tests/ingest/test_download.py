@@ -26,7 +26,7 @@ def fetch(site, tmp_path):
     def fetch(**addresses):
         addresses = ALL_OFF | {"hmdd": f"{site.url}/hmdd", "hgnc": f"{site.url}/hgnc"} | addresses
         downloads = list(planned(tmp_path / "downloads", addresses))
-        parts = download_all(Parts(tmp_path / "parts", {}), downloads, timeout=0.5, attempts=2)
+        parts, _ = download_all(Parts(tmp_path / "parts", {}), downloads, timeout=0.5, attempts=2)
         return {name: part.rows for name, part in parts.items()}
 
     return fetch

@@ -1,5 +1,6 @@
 // Sources, runs, and how well each model does.
 import { card, facts, fixed, h, percent, soft, table, tag } from "./dom.js";
+import { jobFacts, moment } from "./job.js";
 import { api } from "./links.js";
 
 const count = (number) => (number == null ? "–" : Math.round(number).toLocaleString("en"));
@@ -23,11 +24,17 @@ function evaluation({ rows, facts: known, date }) {
 }
 
 export async function about() {
-  const found = await api("about");
+  const [found, job] = await Promise.all([api("about"), api("job")]);
   return [
     h("h1", {}, "Sources and models"),
     card("How well the models predict later discoveries", evaluation(found.evaluation)),
-    card("Runs in service", table(found.runs, { Model: (run) => run.model, Run: (run) => run.run, Trained: (run) => run.created }, "No model has been trained.")),
+    card("Runs", table(found.runs, {
+      Run: (run) => run.run,
+      State: (run) => [run.state, run.pinned && tag("pinned")],
+      Trained: (run) => moment(run.created),
+      AUC: (run) => fixed(run.auc, 3),
+      "Confirmed since": (run) => count(run.confirmed),
+    }, "No model has been trained."), jobFacts(job)),
     card("Sources", table(found.sources, {
       Source: (row) => row.source,
       Release: (row) => row.release,

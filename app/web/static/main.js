@@ -4,6 +4,7 @@ import { cypherConsole } from "./console.js";
 import { h, load, soft } from "./dom.js";
 import { circrna, disease } from "./entities.js";
 import { graph, network, why } from "./graphs.js";
+import { showJob } from "./job.js";
 import { api, link } from "./links.js";
 import { ownList } from "./list.js";
 import { startSearch } from "./search.js";
@@ -26,7 +27,7 @@ async function draw() {
   const focused = main.contains(document.activeElement) && document.activeElement.name;
   await load(main, async () => {
     if (!Object.hasOwn(PAGES, page)) throw new Error("There is no such page.");
-    const summary = await api("summary");
+    const [summary] = await Promise.all([api("summary"), showJob()]);
     document.querySelector("#synthetic").hidden = !summary.synthetic;
     return PAGES[page](new URLSearchParams(query), summary);
   });

@@ -1,0 +1,1 @@
+"""Fits of the models: making, grading, publishing and keeping them."""
