@@ -53,13 +53,7 @@ class Neighbourhoods:
         self._orders = {
             key: np.argsort(nodes, kind="stable").astype(np.int32) for key, nodes in self._ends.items()
         }
-        self._offsets = {
-            (each, end): np.append(
-                0, np.bincount(self._ends[each, end], minlength=len(data.ids(kind))).cumsum()
-            )
-            for each in RELATIONS
-            for end, kind in zip(ENDS, (each.start, each.end), strict=True)
-        }
+        self._offsets = {key: np.append(0, self.degrees(*key).cumsum()) for key in self._ends}
 
     def find(self, id_: str) -> tuple[NodeType, int]:
         for kind in NODE_TYPES:
@@ -71,7 +65,7 @@ class Neighbourhoods:
         return self._orders[relation, end][slice(*self._offsets[relation, end][node : node + 2])]
 
     def degrees(self, relation: Relation, end: str) -> NDArray:
-        return np.diff(self._offsets[relation, end])
+        return self.data.degrees(relation)[ENDS.index(end)]
 
     def others(self, relation: Relation, end: str, node: int) -> NDArray:
         return self._ends[relation, ENDS[end == "row"]][self.lines(relation, end, node)]

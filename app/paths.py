@@ -6,8 +6,8 @@ A path's weight falls with the degrees of the nodes along it, so one through a h
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
+from circkg.core.columns import pair_keys
 from circkg.core.schema import (
     BINDS,
     CIRCRNA_DISEASE,
@@ -56,7 +56,7 @@ def best_paths(data: Snapshot, circrna: int, disease: int, drawing: Drawing) -> 
     found = [
         {"factor": shape, "weight": weight, **_described(data, steps, nodes, drawing)}
         for shape, steps in SHAPES.items()
-        for *nodes, weight in _walks(data, steps, circrna, disease).itertuples(index=False)
+        for nodes, weight in _walks(data, steps, circrna, disease)
     ]
     return sorted(found, key=lambda path: (path["factor"] != "reported", -path["weight"]))
 
@@ -67,27 +67,40 @@ def _ends(data: Snapshot, step: Step) -> tuple[np.ndarray, np.ndarray]:
     return (rows, columns) if along else (columns, rows)
 
 
-def _walks(data: Snapshot, steps: Sequence[Step], start: int, end: int) -> pd.DataFrame:
-    """A column for each node, then the weight."""
+def _lines_from(data: Snapshot, step: Step, nodes: np.ndarray) -> np.ndarray:
+    """A build's lines are in the order of their starts, so the millions of bindings need no scan."""
+    tails = _ends(data, step)[0]
+    return _matches(np.unique(nodes), tails)[1] if step[1] is ALONG else np.flatnonzero(np.isin(tails, nodes))
+
+
+def _matches(values: np.ndarray, ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The two positions of every pair of equals."""
+    firsts, ends = (
+        np.searchsorted(ordered, values.astype(ordered.dtype), side) for side in ("left", "right")
+    )
+    owners = np.repeat(np.arange(len(values)), ends - firsts)
+    return owners, np.arange(len(owners)) + (ends - np.cumsum(ends - firsts))[owners]
+
+
+def _walks(data: Snapshot, steps: Sequence[Step], start: int, end: int) -> list[tuple[list[int], float]]:
+    """The nodes and the weight of the best few."""
     nodes, weights, kinds = np.array([[start]]), np.ones(1), [_kinds(steps[0])[0]]
     for place, step in enumerate(steps, 1):
         tails, heads = _ends(data, step)
-        wanted = np.isin(tails, nodes[:, -1]) & (heads == end if place == len(steps) else True)
-        edges = pd.DataFrame({"tail": tails[wanted], "head": heads[wanted]}).drop_duplicates()
-        if edges.empty:
-            return pd.DataFrame()
-        joined = edges.merge(pd.DataFrame({"tail": nodes[:, -1], "walk": np.arange(len(nodes))}))
-        tail, head, walk = joined.to_numpy().T
+        wanted = _lines_from(data, step, nodes[:, -1])
+        wanted = wanted[heads[wanted] == end] if place == len(steps) else wanted
+        edges = np.unique(pair_keys(tails[wanted], heads[wanted]))
+        walk, edge = _matches(nodes[:, -1], edges >> 32)
+        tail, head = np.divmod(edges[edge], 2**32)
         # No path comes back to a node.
         same_kind = [kind is _kinds(step)[1] for kind in kinds]
         fresh = ~(nodes[walk][:, same_kind] == head[:, None]).any(axis=1)
-        degrees = np.bincount(tails)[tail] * np.bincount(heads)[head].astype(float)
-        nodes, weights = (
-            np.column_stack([nodes[walk], head])[fresh],
-            (weights[walk] * degrees**-DAMPING)[fresh],
-        )
+        of_tails, of_heads = data.degrees(step[0])[:: 1 if step[1] is ALONG else -1]
+        weights = (weights[walk] * (of_tails[tail] * of_heads[head].astype(float)) ** -DAMPING)[fresh]
+        nodes = np.column_stack([nodes[walk], head])[fresh]
         kinds.append(_kinds(step)[1])
-    return pd.DataFrame(nodes).assign(weight=weights).nlargest(OF_EACH_SHAPE, "weight")
+    best = np.argsort(-weights, kind="stable")[:OF_EACH_SHAPE]
+    return list(zip(nodes[best].tolist(), weights[best].tolist(), strict=True))
 
 
 def _kinds(step: Step) -> tuple[NodeType, NodeType]:
@@ -101,10 +114,10 @@ def _described(
     last = drawing.add_node(data, _kinds(steps[0])[0], nodes[0])
     text, sources, pmids = last["name"], set[str](), set[int]()
     for step, tail, head in zip(steps, nodes, nodes[1:], strict=False):
-        (relation, along), (tails, heads) = step, _ends(data, step)
+        (relation, along), leaving = step, _lines_from(data, step, np.array([tail]))
         node = drawing.add_node(data, _kinds(step)[1], head)
         text += (f" -{relation.type}-> " if along else f" <-{relation.type}- ") + node["name"]
-        lines = data.tables[relation.name].take(np.flatnonzero((tails == tail) & (heads == head))).to_pylist()
+        lines = data.tables[relation.name].take(leaving[_ends(data, step)[1][leaving] == head]).to_pylist()
         papers = {line.get("pmid", 0) for line in lines} - {0}
         start, end = (last, node) if along else (node, last)
         drawing.add_edge(start["id"], relation.type, end["id"], pmids=sorted(papers))

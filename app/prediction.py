@@ -41,6 +41,8 @@ class Predictor:
         sort: str = "score",
         unreported: bool = False,
         detected: bool = False,
+        *,
+        with_outlook: bool = True,
     ) -> pd.DataFrame:
         if not disease and not circrna:
             raise CircKGError("Name a disease, a circRNA or both.")
@@ -63,7 +65,7 @@ class Predictor:
         else:
             assert disease
             scores, excluded = self.saved.of_disease(disease), self._known.excluded(disease)
-            about |= self._outlook(disease, scores, excluded)
+            about |= self._outlook(disease, scores, excluded) if with_outlook else {}
             if unreported:
                 excluded |= self._annotator.papers[self._known.rows] > 0
             if detected:

@@ -53,7 +53,7 @@ class TrainSettings(Section):
     circrnas_per_disease: PositiveInt = 100
     diseases_per_circrna: PositiveInt = 10
     evaluate: bool = True
-    worse_by: Share = 0.02
+    worse_by: Share = 0.05
     keep_runs: PositiveInt = 3
 
 

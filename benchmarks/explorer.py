@@ -10,7 +10,8 @@ import numpy as np
 from measure import command_line, loaded, parser, show, timed
 
 from circkg import CircKG
-from circkg.core.schema import CIRCRNA, DISEASE
+from circkg.core.schema import BINDS, CIRCRNA, DISEASE, GENE, GENE_DISEASE, MIRNA
+from circkg.core.snapshot import Snapshot
 
 CLIENTS, REQUESTS = 8, 400
 
@@ -25,6 +26,16 @@ def latency(address: str, path: str, params: dict[str, str]) -> float:
         connection.close()
 
     return 1000 * timed(ask)[1]
+
+
+def hubs(data: Snapshot) -> list[str]:
+    """Of each kind, the five with most edges."""
+    ends = [(MIRNA, BINDS, 0), (CIRCRNA, BINDS, 1), (DISEASE, GENE_DISEASE, 0), (GENE, GENE_DISEASE, 1)]
+    return [
+        id_
+        for kind, relation, axis in ends
+        for id_ in data.ids(kind)[np.argsort(data.matrix(relation).sum(axis))[-5:]]
+    ]
 
 
 if __name__ == "__main__":
@@ -42,14 +53,10 @@ if __name__ == "__main__":
         "a disease's candidates": [("predictions", {"disease": id_}) for id_ in pairs["disease"]],
         "a circRNA's candidates": [("predictions", {"circrna": id_}) for id_ in pairs["circrna"]],
         "expansion": [("neighbours", {"id": id_}) for id_ in [*pairs["disease"], *pairs["circrna"]][::2]],
+        "expansion of the 20 largest hubs": [("neighbours", {"id": id_}) for id_ in hubs(data) * 10],
         "why": [("explain", row) for row in pairs[["circrna", "disease"]][:40].to_dict("records")],
     }
-    line = command_line(
-        CircKG(home),
-        "serve",
-        "--port",
-        "0",
-    )
+    line = command_line(CircKG(home), "serve", "--port", "0")
     with (
         subprocess.Popen(line, stdout=subprocess.PIPE, text=True) as server,
         ThreadPoolExecutor(CLIENTS) as clients,

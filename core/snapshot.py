@@ -80,6 +80,16 @@ class Snapshot:
         matrix.data[:] = 1
         return matrix
 
+    def degrees(self, relation: Relation) -> tuple[NDArray[np.intp], ...]:
+        """The number of lines at each start, and at each end."""
+        if relation not in self._degrees:
+            lines, ends = self.tables[relation.name], {"row": relation.start, "column": relation.end}
+            self._degrees[relation] = tuple(
+                np.bincount(lines[end].to_numpy(), minlength=len(self.tables[kind.name]))
+                for end, kind in ends.items()
+            )
+        return self._degrees[relation]
+
     def pairs(self) -> pd.DataFrame:
         """The circRNA-disease claims by id: `circrna`, `disease` and `pmid`."""
         claims = self.edges(CIRCRNA_DISEASE)
@@ -188,6 +198,10 @@ class Snapshot:
         if not record:
             raise InputError(folder, "holds no snapshot")
         return cls({name: read_table(folder / f"{name}.arrow") for name in record["tables"]})
+
+    @cached_property
+    def _degrees(self) -> dict[Relation, tuple[NDArray[np.intp], ...]]:
+        return {}
 
     @cached_property
     def _ids(self) -> dict[str, pd.Index]:

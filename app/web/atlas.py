@@ -103,18 +103,14 @@ class Atlas:
             is_studied or (kind is CIRCRNA and id_ in self.predictor(model).saved.catalogue)
         ):
             disease, circrna = (id_, None) if is_studied else (None, id_)
-            for row in self.predictor(model).predict(disease, circrna, MOST_NEIGHBOURS).itertuples():
-                drawing.nodes[row.circrna_id] = {
-                    "id": row.circrna_id,
-                    "name": row.circrna,
-                    "type": CIRCRNA.name,
-                }
-                drawing.nodes[row.disease_id] = {
-                    "id": row.disease_id,
-                    "name": row.disease,
-                    "type": DISEASE.name,
-                }
-                drawing.add_edge(row.circrna_id, PREDICTED.type, row.disease_id, score=row.score, model=model)
+            best = self.predictor(model).predict(disease, circrna, MOST_NEIGHBOURS, with_outlook=False)
+            ends = [
+                self.graph.named(kind, self.data.locate(kind, best[f"{kind.name.lower()}_id"]))
+                for kind in (CIRCRNA, DISEASE)
+            ]
+            for start, end, score in zip(*ends, best["score"].tolist(), strict=True):
+                drawing.nodes |= {start["id"]: start, end["id"]: end}
+                drawing.add_edge(start["id"], PREDICTED.type, end["id"], score=score, model=model)
         return drawing
 
     def node_named(self, kind: NodeType, name: str) -> str:

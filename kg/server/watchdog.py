@@ -1,5 +1,6 @@
 """Stops a private server once nobody has used it for a while, or its workspace is gone."""
 
+import os
 import sys
 import time
 from contextlib import suppress
@@ -25,14 +26,18 @@ def watch(home: ServerHome, server: psutil.Process) -> None:
         states = {link.status for link in server.net_connections("tcp")}
         is_starting = psutil.CONN_LISTEN not in states
         if is_starting or psutil.CONN_ESTABLISHED in states:
-            home.last_used.touch()
-        with home.lock():
-            idle_limit = float(home.last_used.read_text())
-            if idle_limit and time.time() - home.last_used.stat().st_mtime > idle_limit:
-                end(server)
-        # Last, so that nothing is written in the folder of a server that was stopped meanwhile.
+            os.utime(home.last_used)
+        # Asked first without the lock, whose file must not be made in a folder that is being deleted.
+        if _is_idle(home):
+            with home.lock():
+                if _is_idle(home):
+                    end(server)
         time.sleep(POLL_SECONDS)
     return None
+
+
+def _is_idle(home: ServerHome) -> bool:
+    return 0 < float(home.last_used.read_text()) < time.time() - home.last_used.stat().st_mtime
 
 
 if __name__ == "__main__":

@@ -138,10 +138,8 @@ class Evidence:
 
     def _kernels(self, diseases: NDArray) -> Columns:
         """Studied diseases x these diseases, 0 from a disease to itself."""
-        links = csr_array(hstack(list(self._side.values()), format="csr"))
-        rarity = np.log(links.shape[0] / links.sum(axis=0).clip(min=1))
         kernels = {
-            "by their genes, miRNAs and drugs": _cosines(csr_array(links * rarity), self.studied, diseases),
+            "by their genes, miRNAs and drugs": _cosines(*self._rare_links, self.studied, diseases),
             "cancers": np.outer(self._is_cancer[self.studied], self._is_cancer[diseases]),
             "other than cancers": np.outer(~self._is_cancer[self.studied], ~self._is_cancer[diseases]),
         }
@@ -149,8 +147,7 @@ class Evidence:
 
     def _paths(self, circrnas: NDArray, diseases: NDArray) -> NDArray:
         """circRNA-miRNA-disease paths, weighted by degree, against what shuffled bindings would give."""
-        binds, links = self.data.matrix(BINDS), self._side[MIRNA_DISEASE][diseases]
-        degrees = binds.sum(axis=0)
+        (binds, degrees), links = self._bindings, self._side[MIRNA_DISEASE][diseases]
         weights = ((links + links @ self.data.matrix(MATURES_TO)) > 0).toarray().T * degrees.clip(min=1)[
             :, None
         ] ** -0.5
@@ -161,6 +158,19 @@ class Evidence:
 
     def _recency(self, scale: float) -> NDArray:
         return np.exp(-self._age / scale)
+
+    @cached_property
+    def _bindings(self) -> tuple[csr_array, NDArray]:
+        """With each miRNA's degree."""
+        binds = self.data.matrix(BINDS)
+        return binds, binds.sum(axis=0)
+
+    @cached_property
+    def _rare_links(self) -> tuple[csr_array, NDArray]:
+        """Each disease's genes, miRNAs and drugs, weighted by their rarity, and the length of that row."""
+        links = csr_array(hstack(list(self._side.values()), format="csr"))
+        links = csr_array(links * np.log(links.shape[0] / links.sum(axis=0).clip(min=1)))
+        return links, np.sqrt((links * links).sum(axis=1))
 
     @cached_property
     def _is_cancer(self) -> NDArray[np.bool_]:
@@ -179,6 +189,5 @@ def _rows_of(matrix: csr_array, rows: NDArray) -> csr_array:
     )
 
 
-def _cosines(matrix: csr_array, rows: NDArray, columns: NDArray) -> NDArray:
-    lengths = np.sqrt((matrix * matrix).sum(axis=1))
+def _cosines(matrix: csr_array, lengths: NDArray, rows: NDArray, columns: NDArray) -> NDArray:
     return ratio((matrix[rows] @ matrix[columns].T).toarray(), np.outer(lengths[rows], lengths[columns]))
