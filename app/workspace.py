@@ -26,7 +26,8 @@ if TYPE_CHECKING:
     from circkg.kg.graph import Graph
 
 RECORD, SETTINGS = "workspace.json", "circkg.toml"
-ATTEMPTS = 4
+# Half a minute of waiting in all, for a server that has answered before, and three seconds for any other.
+ATTEMPTS, FIRST_ATTEMPTS = 6, 3
 OWN_FOLDERS = ("parts", "tables", "names", "reports", "exports", "runs", "snapshots", "downloads", "neo4j")
 
 
@@ -50,6 +51,7 @@ class Workspace:
         if not read_record(self.record):
             self._refuse_foreign_folders()
         self.settings = read_settings(self.home / SETTINGS)
+        self._attempts = FIRST_ATTEMPTS
 
     def folder(self, name: str) -> Path:
         """One of circkg's own folders, in which it deletes what it no longer needs."""
@@ -121,11 +123,12 @@ class Workspace:
         while True:
             try:
                 with self.graph() as graph:
+                    self._attempts = ATTEMPTS
                     return work(graph)
             except InterruptionError as error:
                 if isinstance(error, BrokenDatabaseError) and not self.other_server:
                     self.server.stop()  # only a restart mends it
-                if attempt == ATTEMPTS:
+                if attempt == self._attempts:
                     raise
                 log.warning("%s Trying again.", str(error).rstrip(".") + ".")
             time.sleep(2 ** (attempt - 1))

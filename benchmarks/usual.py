@@ -9,12 +9,23 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import yaml
 
 from circkg import CircKG
 from circkg.core.build import Build
-from circkg.core.schema import FLAG, INTEGER, MODEL_RELATIONS, NODE_TYPES, NUMBER, RELATIONS, TEXT, TableType
+from circkg.core.schema import (
+    BINDS,
+    FLAG,
+    INTEGER,
+    MODEL_RELATIONS,
+    NODE_TYPES,
+    NUMBER,
+    RELATIONS,
+    TEXT,
+    TableType,
+)
 from circkg.ingested import Ingested
 from circkg.kg import statements
 from circkg.kg.connection import Connection
@@ -25,7 +36,14 @@ TYPES = {TEXT: "str", INTEGER: "long", NUMBER: "double", FLAG: "bool"}
 
 
 def batches(build: Build, kind: TableType) -> Iterator[list[dict[str, Any]]]:
-    for batch in build.table(kind).to_batches(BATCH):
+    table = build.table(kind)
+    # As in circBank's file. Sorting them by circRNA is part of circkg's way.
+    table = (
+        table.take(np.lexsort([np.random.default_rng(0).random(len(table)), -table["score"].to_numpy()]))
+        if kind is BINDS
+        else table
+    )
+    for batch in table.to_batches(BATCH):
         # Arrow turns dictionary columns into Python slowly, which is no fault of the baseline.
         columns = [
             each.dictionary_decode() if pa.types.is_dictionary(each.type) else each for each in batch.columns

@@ -20,11 +20,15 @@ from circkg.kg.address import Address
 Result = TypeVar("Result")
 Transaction = neo4j.ManagedTransaction
 
-RETRY_SECONDS = 15
+RETRY_SECONDS = 5
 
 
 class InterruptionError(CircKGError):
     """The server, or the way to it, failed. The same work may succeed on a new connection."""
+
+
+class LostConnectionError(InterruptionError):
+    """The server does not answer, or stopped answering."""
 
 
 class BrokenDatabaseError(InterruptionError):
@@ -90,5 +94,5 @@ class Connection:
             kind = InterruptionError if error.is_retryable() else CircKGError
             raise kind(f"Neo4j says: {error.message}") from error
         except DriverError as error:
-            kind = CircKGError if isinstance(error, ConfigurationError) else InterruptionError
+            kind = CircKGError if isinstance(error, ConfigurationError) else LostConnectionError
             raise kind(f"Neo4j cannot be reached at {self._address.uri}: {error}") from error

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from circkg.core.build import canonical
 from circkg.core.progress import step
 from circkg.core.schema import FLAG, INTEGER, NUMBER, TEXT, NodeType, Relation, TableType
-from circkg.core.threads import collector_paused, in_threads
+from circkg.core.threads import in_threads
 from circkg.kg.connection import Connection
 
 ROWS_A_READ = 50_000
@@ -28,8 +28,10 @@ class Exporter:
 
     def table(self, kind: TableType, expected_rows: int, model: str | None = None) -> pa.Table:
         """`expected_rows` only sizes the reads. `model` picks one model's predictions."""
-        numbers = self._nodes(kind if isinstance(kind, NodeType) else kind.start)[0]
-        if not len(numbers) or not expected_rows:
+        if (
+            not expected_rows
+            or (numbers := self._nodes(kind if isinstance(kind, NodeType) else kind.start)[0]).empty
+        ):
             return kind.schema.empty_table()
         if isinstance(kind, Relation):
             self._nodes(kind.end)
@@ -46,7 +48,6 @@ class Exporter:
         tables = []
         with (
             step(f"Exporting {kind.name}", expected_rows, quiet=reads == 1) as advance,
-            collector_paused(),
         ):
             for table in in_threads(read, np.array_split(numbers.to_numpy(), reads), SESSIONS):
                 tables.append(table)

@@ -9,9 +9,10 @@ import pyarrow as pa
 from circkg.core.build import Build, read_table, write_table
 from circkg.core.errors import CircKGError
 from circkg.core.run import Run
-from circkg.core.schema import MODEL_RELATIONS, PREDICTED, Relation, TableType
+from circkg.core.schema import MODEL_RELATIONS, NODE_TYPES, PREDICTED, Relation, TableType
 from circkg.core.snapshot import Snapshot
 from circkg.core.storage import keep_only, replacing
+from circkg.core.threads import collector_paused, in_threads
 from circkg.kg import load, publish, readonly
 from circkg.kg.address import Address
 from circkg.kg.connection import Connection
@@ -53,7 +54,13 @@ class Graph:
                 write_table(exported, draft)
             return exported
 
-        snapshot = Snapshot.of(table, relations)
+        # The largest first, so that the others are converted while the server is busy with it.
+        kinds: list[TableType] = [*NODE_TYPES, *relations]
+        kinds.sort(key=lambda kind: -held[kind.name])
+        with collector_paused():
+            snapshot = Snapshot.of(
+                dict(zip(kinds, in_threads(table, kinds), strict=True)).__getitem__, relations
+            )
         keep_only(cache, paths.values())
         return snapshot
 

@@ -95,8 +95,7 @@ def apply(connection: Connection, new: Build, workspace: str) -> Changes:
                 connection.transact(statement.run)
     _declare(connection, statements.INDEXES)
     connection.read("CALL db.awaitIndexes(600)")
-    held = counts(connection)
-    record(READY, {kind.name: held[kind.name] for kind in node_types})
+    record(READY, counts(connection, node_types) if node_types else {})
     sizes = {
         kind.name: (len(d.added), len(d.changed), len(d.retracted))
         for kind, d in differences.items()
@@ -115,7 +114,7 @@ def _write_edges(connection: Connection, relation: Relation, edges: Difference, 
     if connection.read("MATCH ()-[r:RETIRED]->() RETURN count(r)") != [[0]]:
         connection.transact(statements.revive_edges(relation).run)
     # A batch whose writer was cut off can still commit, after the table was read back.
-    if counts(connection)[relation.name] != expected:
+    if counts(connection, [relation])[relation.name] != expected:
         raise InterruptionError(statements.EDITED)
 
 

@@ -9,11 +9,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from circkg.core.errors import CircKGError
-from circkg.kg.connection import Connection, Result
+from circkg.kg.connection import Connection, LostConnectionError, Result
 from circkg.kg.state import NODE
 
 # The flag lapses by itself, in case its writer was killed.
 LEASE_MILLISECONDS = 30_000
+# A read whose connection drops is repeated too, so many times.
+MOST_DROPS = 2
 
 
 def raise_flag(connection: Connection) -> None:
@@ -40,6 +42,7 @@ def between_commits(connection: Connection, read: Callable[[], Result]) -> Resul
             f"MATCH {NODE} RETURN state.commits, coalesce(state.busy_until > timestamp(), false)"
         )
 
+    drops = 0
     while True:
         before = flag()
         if before and before[0][1]:
@@ -47,8 +50,9 @@ def between_commits(connection: Connection, read: Callable[[], Result]) -> Resul
             continue
         try:
             result = read()
-        except CircKGError:
-            if flag() == before:
+        except CircKGError as error:
+            drops += (is_drop := isinstance(error, LostConnectionError))
+            if drops > MOST_DROPS if is_drop else flag() == before:
                 raise
         else:
             if flag() == before:

@@ -1,10 +1,11 @@
 """The `CircKG` node: who owns the graph, and which tables it is known to hold."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 
 from circkg.core.errors import CircKGError
-from circkg.core.schema import NODE_TYPES, RELATIONS
+from circkg.core.schema import TABLE_TYPES, NodeType, TableType
 from circkg.core.storage import FORMAT_VERSION, check_format
 from circkg.kg.connection import Connection
 
@@ -61,10 +62,14 @@ def write_state(connection: Connection, state: State) -> None:
         check_owner(read_state(connection), state.workspace)
 
 
-def counts(connection: Connection) -> dict[str, int]:
+def counts(connection: Connection, kinds: Iterable[TableType] = TABLE_TYPES) -> dict[str, int]:
     """Neo4j's own counters, users' additions included. One that has moved means a table was edited by hand."""
-    patterns = {kind.name: f"(x:{kind.name})" for kind in NODE_TYPES}
-    patterns |= {relation.name: f"(:{relation.start.name})-[x:{relation.type}]->()" for relation in RELATIONS}
+    patterns = {
+        kind.name: f"(x:{kind.name})"
+        if isinstance(kind, NodeType)
+        else f"(:{kind.start.name})-[x:{kind.type}]->()"
+        for kind in kinds
+    }
     queries = (
         f"MATCH {pattern} WITH count(x) AS n RETURN '{name}' AS name, n" for name, pattern in patterns.items()
     )

@@ -17,7 +17,7 @@ from circkg.core.errors import CircKGError
 from circkg.core.schema import MODEL_RUN, NODE_TYPES, PREDICTED, NodeType, Relation, TableType
 from circkg.kg.connection import Transaction
 
-BATCH_CELLS = 30_000
+BATCH_CELLS, TILES = 30_000, 4
 EDITED = "The graph was edited while circkg wrote to it. Run the command again."
 # What circkg sets on an evidence edge besides the relation's own properties.
 NOTED_PROPERTIES = ["circkg", "predicted_by", "predicted_in"]
@@ -148,7 +148,7 @@ def _on_edges(relation: Relation, edges: pa.Table, action: str) -> Iterator[Stat
         WITH a, j, ends[$end[j]] AS b
         {action}
         RETURN count(*)"""
-    for batch in _batches(edges):
+    for batch in _tiles(edges):
         starts, ends = whole(batch["start"]), whole(batch["end"])
         offsets = run_offsets(starts.indices.to_numpy())
         used, end = np.unique(ends.indices.to_numpy(), return_inverse=True)
@@ -161,8 +161,16 @@ def _on_edges(relation: Relation, edges: pa.Table, action: str) -> Iterator[Stat
         yield Statement(cypher, parameters | batch.drop_columns(list(relation.keys)).to_pydict(), len(batch))
 
 
-def _batches(table: pa.Table) -> Iterator[pa.Table]:
-    size = BATCH_CELLS // max(table.num_columns, 3)
+def _tiles(edges: pa.Table) -> Iterator[pa.Table]:
+    """Batches that share few starts and few ends, since each node costs a batch a lookup, a lock and a record."""
+    for block in _batches(edges, TILES * BATCH_CELLS):
+        by_end = np.argsort(whole(block["end"]).indices.to_numpy(), kind="stable")
+        tiles = 1 + block.num_columns * len(block) // (BATCH_CELLS + 1)
+        yield from (block.take(np.sort(tile)) for tile in np.array_split(by_end, tiles))
+
+
+def _batches(table: pa.Table, cells: int = BATCH_CELLS) -> Iterator[pa.Table]:
+    size = cells // max(table.num_columns, 3)
     return (table.slice(start, size) for start in range(0, len(table), size))
 
 

@@ -28,7 +28,7 @@ def graph_snapshot(workspace: Workspace) -> Snapshot:
 def publish(workspace: Workspace, saved: SavedRun, data: Snapshot) -> tuple[bool, int]:
     """Whether the graph changed, and the run's edges in it. `data` is the graph, which can be newer than the run."""
     depths = workspace.settings.train
-    edges = _best(data, saved, depths.circrnas_per_disease, depths.diseases_per_circrna)
+    edges = best_candidates(data, saved, depths.circrnas_per_disease, depths.diseases_per_circrna)
     edges = Annotator(data, saved.run.metrics).annotated(edges, saved.general[edges["position"]])
     table = pa.Table.from_pandas(edges.rename(columns={"circrna_id": "start", "disease_id": "end"}))
     changed = workspace.on_graph(lambda graph: graph.publish(saved.run, table))
@@ -37,7 +37,7 @@ def publish(workspace: Workspace, saved: SavedRun, data: Snapshot) -> tuple[bool
     return changed, len(edges)
 
 
-def _best(data: Snapshot, saved: SavedRun, per_disease: int, per_circrna: int) -> pd.DataFrame:
+def best_candidates(data: Snapshot, saved: SavedRun, per_disease: int, per_circrna: int) -> pd.DataFrame:
     """Each studied disease's top circRNAs, and each reported circRNA's top diseases.
 
     Both depths shrink alike where they would pass the limit.
