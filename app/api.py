@@ -30,11 +30,12 @@ class CircKG:
 
     def demo(self, size: float = 0.01, seed: int = 0, device: str | None = None) -> pd.DataFrame:
         """The whole job on a synthetic release, in the subfolder `demo`. Returns one disease's top candidates."""
-        from circkg.demo import prepare_demo
+        from circkg.demo import holding_nothing_back, prepare_demo
 
         home = self.workspace.home / "demo"
         release, disease = prepare_demo(home, size, seed)
         demo = CircKG(home)
+        demo.workspace.settings = holding_nothing_back(demo.workspace.settings)
         demo.run(release, device=device)
         table = demo.predict(disease=disease, top=10)
         table.attrs["workspace"] = str(home)
@@ -208,7 +209,7 @@ class CircKG:
         return query(self.workspace, cypher, params or {})
 
     def status(self) -> pd.DataFrame:
-        """A row for each source. `attrs` holds `workspace`, `graph`, `runs`, `job` and `held`."""
+        """A row for each source. `attrs` holds `workspace`, `graph`, `runs` and `job`."""
         from circkg.status import status
 
         return status(self.workspace)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from circkg.core.errors import InputError
 from circkg.core.storage import remove
+from circkg.settings import IngestSettings, Settings
 from circkg.synthetic.leaks import with_leaks
 from circkg.synthetic.release import write_release
 from circkg.synthetic.world import Size, make_world
@@ -27,3 +28,12 @@ def prepare_demo(home: Path, size: float, seed: int) -> tuple[Path, str]:
         remove(release)
         write_release(world, release)
     return release, f"mesh:{world.diseases['id'][world.reports['right'].mode()[0]]}"
+
+
+def holding_nothing_back(settings: Settings) -> Settings:
+    """A demo of another size or seed is another world, and no next release of the last one."""
+    lenient = {
+        "ingest": IngestSettings(most_lost=1),
+        "train": settings.train.model_copy(update={"worse_by": 1}),
+    }
+    return settings.model_copy(update=lenient)

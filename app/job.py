@@ -17,13 +17,7 @@ from circkg.workspace import Workspace
 if TYPE_CHECKING:
     import pandas as pd
 
-RUNNING, SUCCEEDED, HELD_BACK, INCOMPLETE, FAILED = (
-    "running",
-    "succeeded",
-    "held back",
-    "incomplete",
-    "failed",
-)
+RUNNING, SUCCEEDED, INCOMPLETE, FAILED = "running", "succeeded", "incomplete", "failed"
 RECORD = "job.json"
 # Longer than a look at the lock takes.
 PATIENCE_SECONDS = 1
@@ -84,13 +78,11 @@ def run_job(workspace: Workspace, work: Callable[[], pd.DataFrame]) -> pd.DataFr
             with suppress(OSError):
                 record_job(workspace, replace(job, state=FAILED, finished=now(), message=message))
             raise
-        notices, missing = table.attrs["held"], table.attrs["not_downloaded"]
-        if missing:
-            job = replace(job, state=INCOMPLETE)
-            notices = [f"Could not download {', '.join(missing)}.", *notices]
+        if missing := ", ".join(table.attrs["not_downloaded"]):
+            job = replace(job, state=INCOMPLETE, message=f"Could not download {missing}.")
         else:
-            job = replace(job, state=HELD_BACK if notices else SUCCEEDED, failures=0, last_success=now())
-        record_job(workspace, replace(job, finished=now(), message=" ".join(notices)))
+            job = replace(job, state=SUCCEEDED, failures=0, last_success=now())
+        record_job(workspace, replace(job, finished=now()))
     return table
 
 

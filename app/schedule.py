@@ -14,7 +14,10 @@ from cronsim import CronSim
 
 from circkg.core.errors import CircKGError
 from circkg.core.progress import log
+from circkg.holding import held_notices
+from circkg.ingested import Ingested
 from circkg.job import FAILED, RUNNING, Job, begun_after, last_job, now, record_job
+from circkg.runs.store import Runs
 from circkg.settings import ScheduleSettings
 from circkg.workspace import Workspace
 
@@ -57,8 +60,10 @@ class Schedule:
         )
 
     def described(self) -> dict[str, Any]:
-        due = self.due(job := self.job())
+        """The last run, the next, and what is `held` back now."""
+        due, workspace = self.due(job := self.job()), self._workspace
         return asdict(job or Job("never run", "")) | {
+            "held": [*held_notices(Ingested.read(workspace)).values(), *Runs(workspace).held_notices()],
             "cron": self._settings.cron or None,
             "next": due and _local(due),
         }

@@ -3,7 +3,6 @@
 import pandas as pd
 
 from circkg.core.errors import CircKGError
-from circkg.holding import held_notices
 from circkg.ingest.parts import release_of
 from circkg.ingest.sources.registry import PUBLISHERS, terms_of
 from circkg.ingested import Ingested
@@ -33,10 +32,7 @@ def status(workspace: Workspace) -> pd.DataFrame:
         {"model": model, "run": saved.run.id, "created": saved.run.created, "synthetic": saved.run.synthetic}
         for model, saved in Runs(workspace).in_service().items()
     ]
-    table.attrs["job"] = job = Schedule(workspace).described()
-    table.attrs["held"] = [
-        notice for notice in held_notices(ingested).values() if notice not in job["message"]
-    ]
+    table.attrs["job"] = Schedule(workspace).described()
     return table
 
 

@@ -1,9 +1,11 @@
 """Faults at seeded points of `circkg run`, each followed by a check that nothing was lost. Linux only."""
 
 import argparse
+import logging
 import os
 import random
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -15,6 +17,7 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
+import pandas as pd
 import psutil
 from measure import command_line, show
 from relay import HOST, Relay
@@ -24,6 +27,7 @@ from circkg.core.schema import CIRCRNA, DISEASE, RELATIONS
 from circkg.core.snapshot import Snapshot
 from circkg.core.storage import remove
 from circkg.ingested import Ingested
+from circkg.job import RUNNING, last_job
 from circkg.kg.connection import Connection
 from circkg.kg.server.process import is_alive
 from circkg.runs.publishing import best_candidates
@@ -34,6 +38,31 @@ from circkg.synthetic.world import Size, make_world
 
 KILLS = ("kill circkg", "kill Neo4j", "kill both")
 FAULTS = (*KILLS, "dropped connection", "full disk", "second circkg")
+EXIT_CODES = {"kill circkg": [-9], "kill both": [-9], "full disk": [1]}
+# The first word of the line that starts each stage.
+STAGES = {
+    "reading": "Reading",
+    "resolving": "Resolving",
+    "importing": "Importing",
+    "starting Neo4j": "Waiting",
+    "loading": "Updating",
+    "exporting": "Rejected",
+    "saving a run": "Scoring",
+    "evaluating": "Evaluating",
+    "publishing": "Publishing",
+}
+OF_FIRST_LOAD = ["importing", "starting Neo4j", "loading", "resolving"]
+OF_UPDATE = [
+    "reading",
+    "resolving",
+    "loading",
+    "exporting",
+    "saving a run",
+    "evaluating",
+    "publishing",
+    "loading",
+]
+ON_THE_GRAPH = ["loading", "exporting", "publishing"]
 # Models without torch, since faults strike what is stored and not the fit. No run is held back.
 MODELS = ["katz", "popularity"]
 SETTINGS = f"[train]\nmodels = {MODELS}\nkeep_runs = 1\nworse_by = 1\n"
@@ -55,58 +84,65 @@ class Bench:
         for each, folder in zip((world, second), self._releases, strict=True):
             write_release(each, folder)
         self._right: dict[Path, Snapshot] = {}
-        self.kg = self.emptied()
-        self.first_stages, self.later_stages = self._clean_run(), self._clean_run()
+        self._empty()
+        self._first_stages, self._later_stages = self._clean_run(), self._clean_run()
         self._write(f"{NOTED} SET d.note = 'mine' CREATE (d)<-[:STUDIES]-(:Project)")
 
-    def emptied(self) -> CircKG:
+    def _empty(self) -> None:
         if self._home.exists():
             CircKG(self._home).db("stop")
             remove(self._home)
         self._home.mkdir()
         (self._home / "circkg.toml").write_text(SETTINGS)
         self.kg = CircKG(self._home)
-        return self.kg
 
     def strike(self, fault: str, stage: str, seed: int, *, first_load: bool = False) -> int:
         """Bring on the fault during the next release, check, run again, and check. Returns the first exit code."""
-        delay = random.Random(seed).uniform(*random.Random(seed).choice(self.stages(first_load)[stage]))
-        release = self._next_release()
-        with ExitStack() as faulty:
-            relay = faulty.enter_context(self._relay()) if fault == "dropped connection" else None
-            with self._run(release, seed, relay) as process:
-                assert process.stderr
-                next((line for line in process.stderr if line.startswith(stage)), None)
-                time.sleep(delay)
-                if relay:
-                    relay.cut()
-                elif fault == "full disk":
-                    faulty.enter_context(self._disk_full(process.pid))
-                elif fault == "second circkg":
-                    other = ["run"] if seed % 2 else ["ingest"]
-                    line = command_line(self.kg, *other, "--data", self._releases[self._turn % 2])
-                    assert subprocess.run(line, capture_output=True).returncode in (0, 75)
-                else:
-                    self._kill(process, fault)
-                printed = process.stderr.read()
-        assert "Traceback" not in printed, printed
-        assert process.returncode in {"kill circkg": (0, -9), "kill both": (0, -9), "full disk": (0, 1)}.get(
-            fault, (0,)
-        ), printed
-        assert self.kg.status().attrs["job"]["state"] != "running"
-        if (
-            fault == "full disk"
-        ):  # Neo4j does not read again until it has been restarted, as the next run does
+        luck = random.Random(seed)
+        delay = luck.uniform(*luck.choice((self._first_stages if first_load else self._later_stages)[stage]))
+        while True:
+            if first_load:
+                self._empty()
+            release = self._next_release()
+            if (code := self._faulty_run(release, fault, stage, delay, seed)) is not None:
+                break
+            delay /= 2  # the run was over before the fault came, which does not count
+        assert self.kg.status().attrs["job"]["state"] != RUNNING
+        if fault == "full disk":  # Neo4j does not read again until it has been restarted, as any writer does
             self.kg.workspace.on_graph(lambda graph: graph.state())
         self._check_whole_runs(first_load)
         with self._run(release, seed) as again:
             printed = again.communicate()[1]
         assert again.returncode == 0, printed
         self._check_right_graph(release, first_load)
-        return process.returncode
+        return code
 
-    def stages(self, first_load: bool) -> dict[str, list[tuple[float, float]]]:
-        return self.first_stages if first_load else self.later_stages
+    def _faulty_run(self, release: Path, fault: str, stage: str, delay: float, seed: int) -> int | None:
+        with ExitStack() as faulty:
+            relay = faulty.enter_context(self._relay()) if fault == "dropped connection" else None
+            with self._run(release, seed, relay) as process:
+                assert process.stderr
+                assert any(line.startswith(STAGES[stage]) for line in process.stderr), f"no {stage} stage"
+                time.sleep(delay)
+                if is_late := (job := last_job(self.kg.workspace)) and job.state != RUNNING:
+                    pass
+                elif relay:
+                    relay.cut()
+                elif fault == "full disk":
+                    process.send_signal(signal.SIGSTOP)
+                    faulty.enter_context(self._disk_full(process.pid))
+                    process.send_signal(signal.SIGCONT)
+                elif fault == "second circkg":
+                    other = "run" if seed % 2 else "ingest", "--data", self._releases[self._turn % 2]
+                    assert subprocess.run(command_line(self.kg, *other), capture_output=True).returncode in (
+                        0,
+                        75,
+                    )
+                else:
+                    self._kill(process, fault)
+                printed = process.stderr.read()
+        assert "Traceback" not in printed and process.returncode in (0, *EXIT_CODES.get(fault, [])), printed
+        return None if is_late else process.returncode
 
     def _next_release(self) -> Path:
         self._turn += 1
@@ -123,7 +159,7 @@ class Bench:
         )
 
     def _clean_run(self) -> dict[str, list[tuple[float, float]]]:
-        """For each stage, by the first word of its lines: when each of them began and ended, from the first."""
+        """For each stage: when each of its lines began and ended, counted from the first."""
         with self._run(release := self._next_release(), 2**31) as process:
             assert process.stderr
             lines = [(line.split(" ")[0], time.monotonic()) for line in process.stderr]
@@ -131,9 +167,8 @@ class Bench:
         self._right[release] = Snapshot.of(Ingested.read(self.kg.workspace).build.table, RELATIONS)
         stages, firsts = defaultdict(list), dict(reversed(lines))
         for (word, start), (_, end) in pairwise([*lines, ("", time.monotonic())]):
-            if word.endswith("ing"):
-                stages[word].append((start - firsts[word], end - firsts[word]))
-        return stages
+            stages[word].append((start - firsts[word], end - firsts[word]))
+        return {stage: stages[word] for stage, word in STAGES.items()}
 
     def _kill(self, process: subprocess.Popen[str], fault: str) -> None:
         if fault != "kill Neo4j":
@@ -240,21 +275,12 @@ def points(
         )
         try:
             for seed, fault in enumerate(faults, first_seed):
-                # Each fault goes through the stages in turn. Only a first load imports, and starts the server.
-                stages = (
-                    ["Importing", "Waiting", "Updating", "Resolving"]
-                    if first_load
-                    else list(bench.later_stages)
-                )
-                stage = stages[(faults[: seed - first_seed].count(fault) + FAULTS.index(fault)) % len(stages)]
-                if first_load:
-                    bench.emptied()
-                print(f"{seed}: {fault} while {stage.lower()}", file=sys.stderr, flush=True)
-                yield {
-                    "fault": fault,
-                    "stage": stage.lower(),
-                    "exit code": bench.strike(fault, stage, seed, first_load=first_load),
-                }
+                is_remote = fault in ("kill Neo4j", "dropped connection")
+                stages = OF_FIRST_LOAD if first_load else ON_THE_GRAPH if is_remote else OF_UPDATE
+                stage = stages[faults[: seed - first_seed].count(fault) % len(stages)]
+                print(f"Point {seed}: {fault} while {stage}", file=sys.stderr, flush=True)
+                code = bench.strike(fault, stage, seed, first_load=first_load)
+                yield {"fault": fault, "stage": stage, "exit code": code}
         finally:
             bench.kg.db("stop")
 
@@ -263,12 +289,13 @@ if __name__ == "__main__":
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("--kills", type=int, default=48, help="during updates (default: 48)")
     arguments.add_argument("--first-load-kills", type=int, default=8, help="default: 8")
-    arguments.add_argument("--others", type=int, default=6, help="of each other fault (default: 6)")
+    arguments.add_argument("--others", type=int, default=8, help="of each other fault (default: 8)")
     arguments.add_argument("--seed", type=int, default=0)
     arguments.add_argument(
         "--small-disk", metavar="DIR", help="on a file system of about 1 GB, which gets filled"
     )
     options = arguments.parse_args()
+    logging.disable()
     for name in [name for name in os.environ if name.startswith("NEO4J_")]:
         del os.environ[name]
     later = [(*KILLS, KILLS[0])[n % 4] for n in range(options.kills)] + list(FAULTS[3:]) * options.others
@@ -281,7 +308,8 @@ if __name__ == "__main__":
                 if faults
                 else []
             )
+    points_of = pd.DataFrame(rows).groupby(["fault", "stage", "exit code"]).size().rename("points")
     show(
-        f"Nothing was lost at {len(rows)} points; an exit code of 0 is a run that got over its fault, or ended before it",
-        rows,
+        f"Nothing was lost at {len(rows)} points. An exit code of 0 is a run that went on",
+        points_of.reset_index(),
     )

@@ -2,13 +2,22 @@ import os
 from contextlib import closing
 
 import pytest
-from builds import FEWER_MODELS, REAL_DATA, Built
+import requests
+import trustme
+from builds import FEWER_MODELS, REAL_DATA, Built, write_files
+from cryptography.hazmat.primitives.serialization import (
+    Encoding,
+    NoEncryption,
+    PrivateFormat,
+    load_pem_private_key,
+)
 from hypothesis import HealthCheck, settings
-from serving import served
+from playwright.sync_api import expect
+from serving import browser, chromium, served
 
 from circkg import CircKG
 from circkg.kg.connection import Connection
-from circkg.kg.server.private import PrivateServer, ServerSettings
+from circkg.kg.server.private import CONFIGURATION, PrivateServer, ServerSettings
 from circkg.synthetic.leaks import with_leaks
 from circkg.synthetic.release import write_release
 from circkg.synthetic.world import Size, make_world
@@ -29,7 +38,9 @@ settings.load_profile("seeded")
 def _own_environment(tmp_path_factory):
     """No test may reach the developer's own server or workspace."""
     with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith("NEO4J_")]:
+        for name in [
+            name for name in os.environ if name.startswith(("NEO4J_", "CIRCKG_CRON", "CIRCKG_TOKEN"))
+        ]:
             patch.delenv(name)
         patch.setenv("CIRCKG_HOME", str(tmp_path_factory.mktemp("default-home")))
         yield
@@ -70,10 +81,26 @@ def real(real_data, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def shared_address(tmp_path_factory):
-    """A Neo4j that no workspace manages, like the one that a user names in NEO4J_URI."""
-    server = PrivateServer(tmp_path_factory.mktemp("neo4j"), cache_folder(), ServerSettings())
-    yield server.start()
+def authority():
+    return trustme.CA()
+
+
+@pytest.fixture(scope="session")
+def shared_address(tmp_path_factory, authority):
+    """A Neo4j that no workspace manages, like the one that a user names in NEO4J_URI. It speaks TLS too."""
+    folder, certificate = tmp_path_factory.mktemp("neo4j"), authority.issue_cert("127.0.0.1")
+    key = load_pem_private_key(certificate.private_key_pem.bytes(), None)
+    files = {
+        "private.key": key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()),
+        "public.crt": certificate.cert_chain_pems[0].bytes(),
+    }
+    write_files(folder / "certificates" / "bolt", files)
+    server = PrivateServer(folder, cache_folder(), ServerSettings())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(CONFIGURATION, "server.bolt.tls_level", "OPTIONAL")
+        patch.setitem(CONFIGURATION, "dbms.ssl.policy.bolt.enabled", "true")
+        address = server.start()
+    yield address
     server.stop()
 
 
@@ -116,3 +143,34 @@ def trained(release, tmp_path_factory):
 def site(trained):
     with served(trained.workspace.home) as address:
         yield address
+
+
+@pytest.fixture
+def http():
+    with requests.Session() as session:
+        session.trust_env = False
+        yield session
+
+
+@pytest.fixture(scope="module")
+def launched():
+    if not chromium():
+        pytest.skip("needs Chromium or Chrome on the PATH")
+    expect.set_options(timeout=30_000)
+    with browser() as launched:
+        yield launched
+
+
+@pytest.fixture
+def page(launched):
+    page, faults = launched.new_page(), []
+    page.on("pageerror", faults.append)
+    page.on(
+        "request",
+        lambda asked: (
+            asked.url.startswith(("http://127.0.0.1", "blob:", "data:")) or faults.append(asked.url)
+        ),
+    )
+    yield page
+    page.close()
+    assert not faults

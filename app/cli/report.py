@@ -49,7 +49,7 @@ def report(command: str, result: pd.DataFrame, form: str) -> None:
     if command == "status":
         aside.write(f"\nWorkspace: {details['workspace']}\nGraph: {details['graph']}\n\n")
         aside.write(table("runs", "No model has been trained."))
-        print("", *_about_job(details["job"]), *map(printable, details["held"]), sep="\n", file=aside)
+        print("", *_about_job(details["job"]), sep="\n", file=aside)
     if "differences" in details:
         aside.write(
             "\nThe gain is over the second run, with its 95% interval.\n\n" + table("differences", "")
@@ -69,6 +69,7 @@ def _about_job(job: Mapping[str, Any]) -> Iterator[str]:
         yield f"Last run: {job['state']}, started {job['started']}. {printable(job['message'])}".rstrip()
     if job["failures"] and job["state"] != "running":
         yield f"{job['failures']} run(s) in a row went wrong. Last success: {job['last_success'] or 'never'}."
+    yield from map(printable, job["held"])
     if job["cron"]:
         yield f"Schedule, while `circkg serve` runs: {job['cron']}" + f"; next due {job['next']}" * bool(
             job["next"]

@@ -30,7 +30,7 @@ PUBLISHED = pa.schema({"circrna_id": TEXT, "disease_id": TEXT, "rank": INTEGER, 
 class Marks:
     """What has become of a run since it was made."""
 
-    # When it was made, or last put in service.
+    # When `train` last came to it, or it was last put in service.
     last_used: float = 0
     was_published: bool = False
     rolled_back: bool = False
@@ -59,6 +59,15 @@ class SavedRun:
     def mark(self, **changes: Any) -> None:
         if (marks := replace(self.marks, **changes)) != self.marks:
             write_record(self.folder / "marks.json", asdict(marks))
+
+    @property
+    def held_notice(self) -> str:
+        if not self.marks.objection:
+            return ""
+        return (
+            f"{self.run.id} is held back, since it is clearly worse than the run in service: {self.marks.objection}. "
+            f"To publish it all the same: `circkg runs rollback {self.run.id}`."
+        )
 
     @property
     def grade(self) -> Grade | None:

@@ -15,7 +15,7 @@ from circkg.core.storage import keep_only, read_record, replacing, write_record
 from circkg.models.base import Learned
 from circkg.models.registry import DEFAULT_MODEL, MODELS, check_model
 from circkg.models.saved import save_learned
-from circkg.runs.saved import Marks, SavedRun
+from circkg.runs.saved import SavedRun
 from circkg.workspace import Workspace
 
 
@@ -32,9 +32,14 @@ class Runs:
         return SavedRun(Run(**record), folder, self._snapshots / record["fingerprint"])
 
     def all(self) -> list[SavedRun]:
-        """Model by model, and the one made or published last first."""
+        """Model by model, and the one used last first."""
         found = filter(None, (self.find(folder.name) for folder in self._folder.glob("[a-z]*/")))
         return sorted(found, key=lambda saved: (list(MODELS).index(saved.run.model), -saved.marks.last_used))
+
+    def held_notices(self) -> list[str]:
+        """For each model whose latest run waits for the user."""
+        latest = {saved.run.model: saved for saved in reversed(self.all())}
+        return [saved.held_notice for saved in latest.values() if saved.held_notice]
 
     def named(self, name: str) -> SavedRun:
         """By its id or the start of that, with or without `run:`."""
@@ -68,7 +73,6 @@ class Runs:
             data.save(saved.snapshot_folder)
         with replacing(saved.folder) as draft:
             write_record(draft / "run.json", asdict(run))
-            write_record(draft / "marks.json", asdict(Marks(last_used=time.time())))
             save_learned(learned, draft / "model.safetensors")
             np.save(draft / "scores.npy", np.ascontiguousarray(scores.T))
             np.save(draft / "general.npy", scores.mean(axis=1, dtype=float).astype(np.float32))

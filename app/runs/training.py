@@ -1,6 +1,7 @@
 """Train: export, fit, evaluate, publish."""
 
 import datetime
+import time
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,7 +11,6 @@ from circkg.core.errors import CircKGError
 from circkg.core.progress import log, step
 from circkg.core.run import Run, run_id
 from circkg.core.snapshot import Snapshot
-from circkg.job import HELD_BACK
 from circkg.latest import record_latest
 from circkg.models.evaluation.metrics import BASELINE
 from circkg.models.literature import newest_paper
@@ -35,17 +35,15 @@ def train(workspace: Workspace, models: Sequence[str], seed: int, device: str) -
             if earlier:
                 log.info("Not fitting %s again: its data, settings and seed are unchanged", model)
             saved = earlier or _fit(runs, data, model, settings, seed, device)
+            saved.mark(last_used=time.time())
             serving = before.get(model, saved)
             refusal = "" if serving == saved else _refusal(workspace, saved, serving, device)
             # A grade costs a second fit, so the other models get theirs once there is a choice to make.
             if model == models[0] and workspace.settings.train.evaluate:
                 grade(saved, None, device)
             changed, edges = publish(workspace, serving if refusal else saved, data)
-            if refusal == HELD_BACK:
-                held.append(
-                    f"{saved.run.id} is held back, since it is clearly worse than the run in service: "
-                    f"{saved.marks.objection}. To publish it all the same: `circkg runs rollback {saved.run.id}`."
-                )
+            if saved.held_notice:
+                held.append(saved.held_notice)
                 log.warning(held[-1])
             outcome = refusal or ("trained" if not earlier else "published again" if changed else "unchanged")
             rows.append((model, saved.run.id, outcome, saved.run.device, 0 if refusal else edges))
@@ -73,7 +71,7 @@ def _refusal(workspace: Workspace, saved: SavedRun, serving: SavedRun, device: s
             "%s shares too few later pairs with the run in service to be compared with it", saved.run.id
         )
     saved.mark(objection=objection(compared, saved, settings.worse_by))
-    return HELD_BACK if saved.marks.objection else ""
+    return "held back" if saved.marks.objection else ""
 
 
 def _show_grades(workspace: Workspace, fresh: Sequence[SavedRun]) -> None:

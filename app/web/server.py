@@ -17,7 +17,7 @@ from circkg.api import CircKG
 from circkg.core.errors import CircKGError
 from circkg.core.progress import step
 from circkg.ingested import Ingested
-from circkg.job import FAILED, HELD_BACK, INCOMPLETE, RUNNING
+from circkg.job import FAILED, RUNNING
 from circkg.kg.server.jars import Jar, class_path
 from circkg.schedule import Schedule
 from circkg.web.atlas import CurrentAtlas
@@ -55,12 +55,13 @@ def make_app(kg: CircKG, token: str | None) -> FastAPI:
 
     @app.get(HEALTH)
     def health() -> Response:
-        """503 while the last run has failed. It needs no token, so it leaves out the message."""
+        """503 while the last run has failed. It needs no token, so it leaves out the messages."""
         job = schedule.described()
-        status = {FAILED: "failed", INCOMPLETE: "degraded", HELD_BACK: "degraded"}.get(job["state"], "ok")
-        if job["state"] == RUNNING and job["failures"] > 1:
-            status = "degraded"
         del job["message"]
+        job["held"] = len(job["held"])
+        # While a run is at work, it counts among the failures.
+        went_wrong = job["failures"] > (job["state"] == RUNNING)
+        status = "failed" if job["state"] == FAILED else "degraded" if went_wrong or job["held"] else "ok"
         return JSONResponse({"status": status, **job}, 503 if status == "failed" else 200)
 
     @app.exception_handler(CircKGError)

@@ -49,7 +49,18 @@ class Expression:
         assert header is not None
         samples = _samples(header)
         keys = V1.required if "locus" in header.columns else LATER.required
-        for rows in read_rows(head, Headed({**keys, **{sample: sample for sample in samples}})):
+        remarks = [
+            cell.strip()
+            for cell in header.cells
+            if header_key(cell) not in NOT_SAMPLES and cell.strip() not in samples
+        ]
+        for rows in read_rows(
+            head,
+            Headed(
+                {**{name: name for name in samples}, **keys}, {f"remark {name}": name for name in remarks}
+            ),
+        ):
+            _refuse_late_samples(rows, remarks, head)
             columns = numbers(rows, samples, head.path)
             values = np.column_stack([column.to_numpy() for column in columns])
             if len(negative := np.flatnonzero((values < 0).any(axis=1))):
@@ -68,6 +79,17 @@ def _samples(header: Header) -> list[str]:
         for place, cell in enumerate(header.cells)
         if place in numeric and header_key(cell) not in NOT_SAMPLES
     ]
+
+
+def _refuse_late_samples(rows: pa.Table, remarks: list[str], head: FileHead) -> None:
+    for name in remarks:
+        if len(
+            numeric := rows["row"].filter(
+                pc.match_substring_regex(rows[f"remark {name}"], f"^{NUMBER_LIKE}$")
+            )
+        ):
+            cause = f"has its first number in the column {name!r}; fill that column if it is a sample, or delete it"
+            raise InputError(head.path, cause, numeric[0].as_py())
 
 
 def _stem(sample: str) -> str:

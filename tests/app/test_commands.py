@@ -51,6 +51,9 @@ def test_query_takes_typed_parameters(trained):
         (["query", "best"], "top_predictions"),
         (["query", "MATCH (n) DELETE n"], "Only a query that reads"),
         (["ingest", "absent.csv"], "absent.csv: does not exist"),
+        (["ingest", "--accept", "hmdd"], "No release of hmdd is waiting"),
+        (["predict", "--disease", "x", "--run", "../x"], "There is no run '../x'"),
+        (["runs", "rollback"], "No earlier published run of ranker"),
         (["ingest", "--remove", "nobody"], "no source or part 'nobody'"),
     ],
 )
@@ -62,7 +65,21 @@ def test_a_mistake_gets_one_clear_line(trained, arguments, message):
 
 
 @pytest.mark.parametrize(
-    "name", ["demo", "run", "ingest", "train", "predict", "resolve", "query", "status", "db"]
+    "name",
+    [
+        "demo",
+        "run",
+        "ingest",
+        "train",
+        "predict",
+        "resolve",
+        "query",
+        "status",
+        "runs",
+        "backup",
+        "restore",
+        "db",
+    ],
 )
 def test_each_command_has_help_and_a_twin(name, capsys):
     with pytest.raises(SystemExit):
@@ -82,6 +99,7 @@ def test_status_creates_nothing(tmp_path):
         ({"workspace.json": '{"format": 99, "id": "x"}'}, "format version 99"),
         ({"circkg.toml": "[train]\nsede = 1"}, r"circkg.toml: train.sede"),
         ({"circkg.toml": "[models.saaed]\nwidth = 0"}, r"models.saaed.width"),
+        ({"circkg.toml": "[schedule]\ncron = '0 25 * * *'"}, r"schedule.cron: .*Bad hour"),
         ({"circkg.toml": "[train"}, r"circkg.toml: .*line|end of document"),
     ],
 )

@@ -2,35 +2,11 @@
 
 import xml.etree.ElementTree as ElementTree
 
-import pytest
 from playwright.sync_api import expect
 from python_calamine import CalamineWorkbook
-from serving import browser, chromium, served
+from serving import served
 
-pytestmark = pytest.mark.skipif(not chromium(), reason="needs Chromium or Chrome on the PATH")
 DISEASE = "mesh:D900000001"
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def launched():
-    with browser() as launched:
-        yield launched
-
-
-@pytest.fixture
-def page(launched):
-    page, faults = launched.new_page(), []
-    page.on("pageerror", faults.append)
-    page.on(
-        "request",
-        lambda asked: (
-            asked.url.startswith(("http://127.0.0.1", "blob:", "data:")) or faults.append(asked.url)
-        ),
-    )
-    yield page
-    page.close()
-    assert not faults
 
 
 def downloaded(page, text):

@@ -1,19 +1,11 @@
 """The HTTP API and its guards, on a server that the test starts on loopback."""
 
 import pytest
-import requests
 from serving import served
 
 from circkg.web.guard import token_for
 
 DISEASE = "mesh:D900000001"
-
-
-@pytest.fixture
-def http():
-    with requests.Session() as session:
-        session.trust_env = False
-        yield session
 
 
 def test_predictions_are_those_of_the_command(http, site, trained):

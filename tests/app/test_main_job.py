@@ -65,6 +65,15 @@ def test_a_circrnas_top_diseases_are_published(trained, world):
     assert trained.predict(f"mesh:{world.diseases['id'][world.reports['right'][0]]}", circrna)["known"][0]
 
 
+def test_a_known_pair_has_no_probability(trained, world):
+    report = world.reports.iloc[0]
+    pair = trained.predict(
+        f"mesh:{world.diseases['id'][report['right']]}", world.circrnas["id"][report["left"]]
+    )
+    assert pair["known"][0] and pair["probability"].isna()[0]
+    assert trained.predict(DISEASE)["probability"].notna().all()
+
+
 def test_ties_are_flagged_and_ordered_by_id(trained):
     last = trained.predict(DISEASE, top=10**6, model="popularity").tail(50)
     assert last["tied"].all()

@@ -198,6 +198,12 @@ def test_exorbase_joins_through_hg38_in_either_release(tmp_path):
     assert list(built.listed("rejected", "exorbase")) == [4]
 
 
+def test_a_sample_whose_values_start_late_is_not_taken_for_remarks(tmp_path):
+    rows = "".join(f"NA | chr1:{n}-9000:+ | 1 | {'NA' if n < 150 else 2} | ok\n" for n in range(1, 200))
+    with pytest.raises(InputError, match=r"row 151: has its first number in the column 'HCC2'"):
+        Built.of(tmp_path, late=tsv(f"exo_circ_ID | CircRNA | HCC1 | HCC2 | Note\n{rows}"))
+
+
 def test_a_cohorts_own_file_comes_before_one_of_several_cohorts(tmp_path):
     own = tsv("exo_circ_ID | CircRNA | HCC1\nNA | chr1:1050-2050:+ | 1")
     several = tsv("exo_circ_ID | CircRNA | N1 | HCC1 | circBase_ID\nNA | chr1:1050-2050:+ | 2 | 9 | x")

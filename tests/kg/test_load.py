@@ -12,7 +12,7 @@ from circkg.core.schema import CIRCRNA, CIRCRNA_DISEASE, DISEASE, GENE, TABLE_TY
 from circkg.core.snapshot import Snapshot
 from circkg.kg import statements
 from circkg.kg.bulk import import_build
-from circkg.kg.connection import Connection
+from circkg.kg.connection import Connection, InterruptionError
 from circkg.kg.export import Exporter
 from circkg.kg.graph import Graph
 
@@ -105,6 +105,25 @@ def test_what_users_added_survives_and_is_not_trained_on(graph, neo4j, tmp_path)
     graph.apply(full)
     assert holds(neo4j, full)
     assert neo4j.read("MATCH (n {id: 'noted'}) RETURN n.retired, n.note") == [[None, "mine"]]
+    assert neo4j.read("MATCH ({id: 'edge'})-[r]->() RETURN type(r), r.checked, r.was") == [
+        ["ASSOCIATED_WITH", "mine", None]
+    ]
+
+
+def test_a_batch_that_commits_after_its_writer_is_gone_leaves_no_double(graph, neo4j, tmp_path, monkeypatch):
+    graph.apply(make(tmp_path, {("c1", "d1"): [1], ("c2", "d2"): [1]}))
+    build, add_edges = (
+        make(tmp_path, {("c1", "d1"): [1], ("c2", "d2"): [1], ("c1", "d2"): [1]}),
+        statements.add_edges,
+    )
+    with monkeypatch.context() as patch, pytest.raises(InterruptionError):
+        patch.setattr(statements, "add_edges", lambda *arguments: [*add_edges(*arguments)] * 2)
+        graph.apply(build)
+    assert graph.state().state == "loading"
+    with pytest.raises(InterruptionError):
+        graph.apply(build)
+    graph.apply(build)
+    assert holds(neo4j, build)
 
 
 def test_a_users_own_node_is_never_taken_over(graph, neo4j, tmp_path):

@@ -8,6 +8,7 @@ from dataclasses import replace
 import psutil
 import pytest
 from publisher import serving
+from serving import eventually
 
 from circkg import CircKGError
 from circkg.kg.connection import Connection
@@ -15,13 +16,6 @@ from circkg.kg.server.jars import Jar, class_path, locked_jars
 from circkg.kg.server.private import PrivateServer, ServerSettings
 from circkg.kg.server.process import is_alive
 from circkg.workspace import cache_folder
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.1)
-    return condition()
 
 
 def test_a_private_server_from_first_start_to_deletion(private, tmp_path):

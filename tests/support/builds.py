@@ -5,6 +5,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from circkg import CircKG
 from circkg.core.build import Build, TableStore
 from circkg.core.snapshot import Snapshot
 from circkg.ingest.builder import make_build
@@ -18,6 +19,11 @@ from circkg.ingest.parts import Parts
 ROOT = Path(__file__).parents[2]
 REAL_DATA = ROOT.parent / "shared" / "data"
 FEWER_MODELS = '[train]\nmodels = ["ranker", "saaed", "popularity"]\n[models.saaed]\npair_steps = 200\n'
+
+
+def quick(home, settings=""):
+    """A workspace whose one model needs no torch."""
+    return CircKG(write_files(home, {"circkg.toml": f'[train]\nmodels = ["katz"]\n{settings}'}))
 
 
 def tsv(text):

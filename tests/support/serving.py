@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
@@ -17,9 +18,16 @@ QUIET = [
 ]
 
 
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return condition()
+
+
 @contextmanager
-def served(home, **environment):
-    line = [sys.executable, "-P", "-m", "circkg", "--home", str(home), "serve", "--port", "0"]
+def served(home, arguments=("serve",), **environment):
+    line = [sys.executable, "-P", "-m", "circkg", "--home", str(home), *arguments, "--port", "0"]
     with subprocess.Popen(line, stdout=subprocess.PIPE, text=True, env=os.environ | environment) as process:
         try:
             yield process.stdout.readline().split()[-1]

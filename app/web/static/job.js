@@ -6,17 +6,17 @@ const BANNERS = {
   running: "An update is running.",
   failed: "The last update failed, so the last good predictions stay in service.",
   incomplete: "The last update was incomplete.",
-  "held back": "The last update held something back.",
 };
 
 export const moment = (text) => text && new Date(text).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
 export async function showJob() {
-  const { state, message, next } = await api("job");
+  const { state, message, held, next } = await api("job");
   const banner = document.querySelector("#job");
-  banner.hidden = !BANNERS[state];
+  const notices = [BANNERS[state], message, ...held].filter(Boolean);
+  banner.hidden = !notices.length;
   banner.dataset.state = state;
-  banner.textContent = `${BANNERS[state]} ${message}${next ? ` The next is due on ${moment(next)}.` : ""}`;
+  banner.textContent = notices.join(" ") + (next ? ` The next update is due on ${moment(next)}.` : "");
 }
 
 export const jobFacts = (job) => facts({
