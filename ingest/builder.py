@@ -18,10 +18,9 @@ from circkg.core.schema import (
     NodeType,
     TableType,
 )
-from circkg.core.storage import replacing
 from circkg.core.threads import collector_paused, in_threads
 from circkg.ingest.ledger import Ledger
-from circkg.ingest.names.index import NameIndex
+from circkg.ingest.names.index import new_index
 from circkg.ingest.names.overrides import Override
 from circkg.ingest.names.resolver import Resolver
 from circkg.ingest.parts import Parts, release_of
@@ -45,38 +44,34 @@ class Built:
 
 def make_build(parts: Parts, overrides: Sequence[Override], store: TableStore, index_path: Path) -> Built:
     """Resolve every part, put the tables in `store`, and write the name index."""
-    with replacing(index_path) as draft_path, step("Resolving names", total=5) as advance, collector_paused():
-        index = NameIndex(draft_path, writable=True)
-        try:
-            draft = Draft(Ledger(parts), Resolver(index))
-            add_genes(draft)
-            add_mirnas(draft)
-            add_vocabulary(draft)
-            # An override's id is checked against the tables above, and the catalogue needs those for genes.
-            draft.resolver.follow(overrides, ["gene", "mirna", "disease"])
-            advance(1)
-            add_catalogue(draft)
-            draft.resolver.follow(overrides, ["circrna"])
-            advance(1)
-            add_sponges(draft, add_claims(draft))
-            advance(1)
-            add_expression(draft)
-            store_bindings = add_bindings(draft, store)
-            advance(1)
-            add_parents_by_name(draft)
-            _add_sources(draft)
-            _share_names(draft)
+    with new_index(index_path) as index, step("Resolving names", total=5) as advance, collector_paused():
+        draft = Draft(Ledger(parts), Resolver(index))
+        add_genes(draft)
+        add_mirnas(draft)
+        add_vocabulary(draft)
+        # An override's id is checked against the tables above, and the catalogue needs those for genes.
+        draft.resolver.follow(overrides, ["gene", "mirna", "disease"])
+        advance(1)
+        add_catalogue(draft)
+        draft.resolver.follow(overrides, ["circrna"])
+        advance(1)
+        add_sponges(draft, add_claims(draft))
+        advance(1)
+        add_expression(draft)
+        store_bindings = add_bindings(draft, store)
+        advance(1)
+        add_parents_by_name(draft)
+        _add_sources(draft)
+        _share_names(draft)
 
-            def stored(kind: TableType) -> tuple[str, str]:
-                if kind is BINDS:
-                    return kind.name, store_bindings()
-                table = node_table(draft, kind) if isinstance(kind, NodeType) else edge_table(draft, kind)
-                return kind.name, store.put(canonical(kind, table))
+        def stored(kind: TableType) -> tuple[str, str]:
+            if kind is BINDS:
+                return kind.name, store_bindings()
+            table = node_table(draft, kind) if isinstance(kind, NodeType) else edge_table(draft, kind)
+            return kind.name, store.put(canonical(kind, table))
 
-            digests = dict(in_threads(stored, sorted(TABLE_TYPES, key=lambda kind: kind is not BINDS)))
-            advance(1)
-        finally:
-            index.close()
+        digests = dict(in_threads(stored, sorted(TABLE_TYPES, key=lambda kind: kind is not BINDS)))
+        advance(1)
     return Built(Build(store, digests), draft.ledger)
 
 

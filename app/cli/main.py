@@ -1,5 +1,6 @@
 """The entry point: parse, call the API's twin of the command, print."""
 
+import errno
 import logging
 import os
 import sys
@@ -45,7 +46,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # `| head` has what it wanted
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (CircKGError, OSError) as error:
-        log.error("%s", error)
+        is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+        log.error(
+            "%s",
+            "The disk is full. Nothing is lost: make room, and run the command again." if is_full else error,
+        )
         return BUSY if isinstance(error, BusyError) else FAILED
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -25,6 +25,8 @@ ACTIONS = {
     "unpin": (1, 1),
 }
 FIGURES = ["auc", "mrr", "hits_at_100"]
+GAINS = ["auc_gain", "auc_gain_low", "auc_gain_high"]
+COMPARED = ["run", "direction", "cutoff", "pairs", *FIGURES, "median_rank", *GAINS]
 LISTED = ["run", "model", "created", "state", "pinned", "data", "cutoff", *FIGURES, "confirmed"]
 
 
@@ -54,35 +56,30 @@ def manage_runs(workspace: Workspace, action: str, names: Sequence[str], model: 
 
 def listed(workspace: Workspace, chosen: Sequence[SavedRun]) -> pd.DataFrame:
     """The figures are for a disease's circRNAs, on the pairs reported from the `cutoff` on."""
-    serving, came_true = (
-        Runs(workspace).in_service().values(),
-        confirmed(workspace, chosen)["run"].value_counts(),
-    )
-    rows = []
-    for saved in chosen:
-        run, marks, grade = saved.run, saved.marks, saved.grade
-        states = {
-            "in service": saved in serving,
-            "rolled back": marks.rolled_back,
-            "held back": marks.objection,
+    serving = Runs(workspace).in_service().values()
+    came_true = confirmed(workspace, chosen)["run"].value_counts()
+    rows = [
+        {
+            "run": saved.run.id,
+            "model": saved.run.model,
+            "created": saved.run.created,
+            "state": "in service" if saved in serving else saved.marks.fate,
+            "pinned": saved.marks.pinned,
+            "data": "synthetic " * saved.run.synthetic + saved.run.fingerprint[:8],
+            "confirmed": came_true.get(saved.run.id, 0),
+            **_figures(saved),
         }
-        row = {
-            "run": run.id,
-            "model": run.model,
-            "created": run.created,
-            "state": next(
-                (state for state, holds in states.items() if holds),
-                "replaced" if marks.was_published else "kept",
-            ),
-            "pinned": marks.pinned,
-            "data": "synthetic " * run.synthetic + run.fingerprint[:8],
-            "confirmed": came_true.get(run.id, 0),
-        }
-        for figures in grade.rows if grade else []:
-            if grade and (figures["model"], figures["direction"]) == (run.model, TO_CIRCRNA):
-                row |= {"cutoff": grade.cutoff} | {name: figures[name] for name in FIGURES}
-        rows.append(row)
+        for saved in chosen
+    ]
     return pd.DataFrame(rows, columns=LISTED).astype({"cutoff": "Int64"})
+
+
+def _figures(saved: SavedRun) -> dict[str, object]:
+    if grade := saved.grade:
+        for row in grade.rows:
+            if (row["model"], row["direction"]) == (saved.run.model, TO_CIRCRNA):
+                return {"cutoff": grade.cutoff} | {name: row[name] for name in FIGURES}
+    return {}
 
 
 def confirmed(workspace: Workspace, chosen: Sequence[SavedRun]) -> pd.DataFrame:
@@ -112,19 +109,7 @@ def _compared(workspace: Workspace, saved: SavedRun, other: SavedRun) -> pd.Data
         raise CircKGError(f"{saved.run.id} cannot be compared with itself. Name another run.")
     if (table := compare(saved, other, workspace.settings.train.device)).empty:
         raise CircKGError("These runs share too few pairs with PMIDs to be compared.")
-    table = table[
-        [
-            "run",
-            "direction",
-            "cutoff",
-            "pairs",
-            *FIGURES,
-            "median_rank",
-            "auc_gain",
-            "auc_gain_low",
-            "auc_gain_high",
-        ]
-    ]
+    table = table[COMPARED]
     one, two = (
         {"data": each.run.fingerprint[:8], "seed": each.run.seed, **each.run.settings}
         for each in (saved, other)
@@ -139,12 +124,7 @@ def _compared(workspace: Workspace, saved: SavedRun, other: SavedRun) -> pd.Data
 def _previous(runs: Runs, model: str | None) -> SavedRun:
     serving = runs.of(model)
     for saved in runs.all():
-        if (
-            saved.run.model == serving.run.model
-            and saved != serving
-            and saved.marks.was_published
-            and not saved.marks.rolled_back
-        ):
+        if saved.run.model == serving.run.model and saved != serving and saved.marks.fate == "replaced":
             return saved
     raise CircKGError(
         f"No earlier published run of {serving.run.model} is kept. Name a run to put in service."

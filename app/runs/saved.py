@@ -32,11 +32,18 @@ class Marks:
 
     # When `train` last came to it, or it was last put in service.
     last_used: float = 0
-    was_published: bool = False
+    # It has been in service, and another took its place.
+    replaced: bool = False
     rolled_back: bool = False
     # Why it was held back.
     objection: str = ""
     pinned: bool = False
+
+    @property
+    def fate(self) -> str:
+        """Of a run that is not in service."""
+        fates = {"rolled back": self.rolled_back, "held back": self.objection, "replaced": self.replaced}
+        return next((fate for fate, holds in fates.items() if holds), "not published")
 
 
 @dataclass(frozen=True)

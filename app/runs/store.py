@@ -81,10 +81,12 @@ class Runs:
         return saved
 
     def put_in_service(self, saved: SavedRun) -> None:
-        serving = read_record(self.record)
-        if serving.get(saved.run.model) != saved.run.id:
-            saved.mark(last_used=time.time(), was_published=True, rolled_back=False, objection="")
-            write_record(self.record, serving | {saved.run.model: saved.run.id})
+        displaced = self.in_service().get(saved.run.model)
+        if displaced != saved:
+            if displaced:
+                displaced.mark(replaced=True)
+            saved.mark(last_used=time.time(), rolled_back=False, objection="")
+            write_record(self.record, read_record(self.record) | {saved.run.model: saved.run.id})
 
     def prune(self) -> None:
         """Besides those in service and those pinned, each model keeps its last few runs."""

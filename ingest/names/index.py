@@ -1,11 +1,13 @@
 """The name index: sets of values by key, in SQLite, so that a lookup needs no loading."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
 
 from circkg.core.errors import CircKGError
+from circkg.core.storage import replacing
 
 
 class NameIndex:
@@ -55,3 +57,13 @@ class NameIndex:
     def close(self) -> None:
         self._db.commit()
         self._db.close()
+
+
+@contextmanager
+def new_index(path: Path) -> Iterator[NameIndex]:
+    """It gets its name once it is whole."""
+    try:
+        with replacing(path) as draft, closing(NameIndex(draft, writable=True)) as index:
+            yield index
+    except sqlite3.OperationalError as error:
+        raise CircKGError(f"The name index cannot be written in {path.parent}: {error}.") from error
