@@ -6,8 +6,9 @@ BIN := .venv/bin
 demo: install
 	$(BIN)/circkg demo
 
+# One thread each, since two processes' OpenMP threads slow each other down badly.
 test: install
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 gpu: install
 	$(BIN)/python -c 'import sys, torch; sys.exit(0 if torch.cuda.is_available() else "PyTorch finds no CUDA device")'

@@ -90,6 +90,8 @@ def restore(workspace: Workspace, file: Path) -> pd.DataFrame:
 
 def _unpacked(file: Path, folder: Path) -> dict[str, str]:
     """Returns the workspace's record. ZIP checks each member's CRC, and keeps its path inside the folder."""
+    if not file.is_file():
+        raise InputError(file, "is not a file")
     try:
         with zipfile.ZipFile(file) as archive, step("Unpacking the backup"):
             if FILES + RECORD not in archive.namelist():

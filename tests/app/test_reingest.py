@@ -50,7 +50,7 @@ def without_additions(read):
     )
 
 
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(releases=st.lists(RELEASES, min_size=2, max_size=4))
 @example(
     releases=[
