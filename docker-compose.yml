@@ -33,6 +33,8 @@ services:
       NEO4J_dbms_security_allow__csv__import__from__file__urls: "false"
       # A first load would otherwise leave gigabytes of log.
       NEO4J_db_tx__log_rotation_retention__policy: 256M size
+      # Start again after a full disk has torn the log's last, uncommitted transaction.
+      NEO4J_internal_dbms_tx__log_fail__on__corrupted__log__files: "false"
     ports:
       - 127.0.0.1:7474:7474
       - 127.0.0.1:7687:7687

@@ -54,11 +54,12 @@ def best_paths(data: Snapshot, circrna: int, disease: int, drawing: Drawing) -> 
     Their nodes and edges are added to `drawing`.
     """
     found = [
-        {"factor": shape, "weight": weight, **_described(data, steps, nodes, drawing)}
-        for shape, steps in SHAPES.items()
-        for nodes, weight in _walks(data, steps, circrna, disease)
+        (shape, *walk) for shape, steps in SHAPES.items() for walk in _walks(data, steps, circrna, disease)
     ]
-    return sorted(found, key=lambda path: (path["factor"] != "reported", -path["weight"]))
+    return [
+        {"factor": shape, "weight": weight, **_described(data, SHAPES[shape], nodes, drawing)}
+        for shape, nodes, weight in sorted(found, key=lambda path: (path[0] != "reported", -path[2]))
+    ]
 
 
 def _ends(data: Snapshot, step: Step) -> tuple[np.ndarray, np.ndarray]:

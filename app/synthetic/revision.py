@@ -25,4 +25,4 @@ def revised(world: World, share: float, seed: int = 0) -> World:
         links.loc[altered, value] += 1
         return links
 
-    return replace(world, **{name: revise(getattr(world, name), value) for name, value in VALUES.items()})  # type: ignore[arg-type]
+    return replace(world, **{name: revise(getattr(world, name), value) for name, value in VALUES.items()})

@@ -37,6 +37,9 @@ CONFIGURATION = {
     "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
     "db.tx_log.preallocate": "false",
     "db.tx_log.rotation.retention_policy": "keep_none",
+    # A full disk can leave half a transaction, which never committed, at the log's end. Without this setting the
+    # database never starts again; with it, that end is moved to an archive.
+    "internal.dbms.tx_log.fail_on_corrupted_log_files": "false",
     "db.transaction.monitor.check.interval": "100ms",
 }
 JVM_OPTIONS = [

@@ -41,6 +41,9 @@ def test_a_private_server_from_first_start_to_deletion(private, tmp_path):
 
     process.kill()
     assert eventually(lambda: not is_alive(process))
+    # What a full disk can leave: the start of an entry, and then other bytes.
+    with (server.home.folder / "data/transactions/neo4j/neostore.transaction.db.0").open("ab") as log:
+        log.write(bytes([20, 3, *[245] * 200]))
     with socket.create_server(("127.0.0.1", int(address.uri.rpartition(":")[2]))):
         assert private.query("MATCH (n:Kept) RETURN count(n) AS n")["n"][0] == 1
     assert private.db("url")["uri"][0] != address.uri
