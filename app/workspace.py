@@ -127,7 +127,7 @@ class Workspace:
                     return work(graph)
             except InterruptionError as error:
                 if isinstance(error, BrokenDatabaseError) and not self.other_server:
-                    self.server.stop()  # only a restart mends it
+                    self.server.stop(is_broken=True)  # only a restart mends it
                 if attempt == self._attempts:
                     raise
                 log.warning("%s Trying again.", str(error).rstrip(".") + ".")

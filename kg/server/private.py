@@ -1,7 +1,9 @@
 """A loopback-only, password-protected Neo4j in a folder of its own."""
 
+import errno
 import os
 import secrets
+import shutil
 import socket
 import subprocess
 import sys
@@ -24,6 +26,7 @@ from circkg.kg.server.watchdog import watchdog_lock
 
 HOST, DATABASE = "127.0.0.1", "neo4j"
 START_SECONDS = 600
+LEAST_FREE_BYTES = 2**26
 
 CONFIGURATION = {
     "dbms.usage_report.enabled": "false",
@@ -107,11 +110,12 @@ class PrivateServer:
                 self._wait(process, port)
         return address
 
-    def stop(self) -> None:
+    def stop(self, *, is_broken: bool = False) -> None:
+        """A broken server is killed: in closing its log, it would write a torn transaction's bytes a second time."""
         if self.home.folder.exists():
             with self.home.lock():
                 if process := self.home.process():
-                    end(process)
+                    end(process, gently=not is_broken)
 
     def _wait(self, process: psutil.Process, port: int) -> None:
         deadline = time.monotonic() + START_SECONDS
@@ -135,6 +139,8 @@ class PrivateServer:
 
     def _spawn(self) -> psutil.Process:
         folder = self.home.folder
+        if shutil.disk_usage(folder).free < LEAST_FREE_BYTES:  # it would hang
+            raise OSError(errno.ENOSPC, "The disk is too full to start Neo4j", str(folder))
         self.end_admin_tool()
         self._settle(_free_port(read_record(self._record).get("port", 0)))
         for stale in (*folder.glob("watchdog-*.lock"), folder / "logs" / "neo4j.log"):

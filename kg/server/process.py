@@ -49,9 +49,9 @@ def is_alive(process: psutil.Process) -> bool:
         return False
 
 
-def end(process: psutil.Process) -> None:
+def end(process: psutil.Process, *, gently: bool = True) -> None:
     """A runaway query or a full disk makes Neo4j ignore SIGTERM. It recovers from SIGKILL."""
-    for signal in (process.terminate, process.kill):
+    for signal in [process.terminate] * gently + [process.kill]:
         with suppress(psutil.Error):
             signal()
         for _ in range(STOP_SECONDS * 10):
