@@ -38,7 +38,7 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """Tests that share a slow fixture, or else a file, go to one worker."""
     for item in items:
-        shared = [name for name in ("trained", "real") if name in item.fixturenames]
+        shared = [name for name in ("trained", "real_data") if name in item.fixturenames]
         item.add_marker(pytest.mark.xdist_group(shared[0] if shared else item.path.stem))
 
 

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -130,7 +131,7 @@ class PrivateServer:
                     for line in log.read_text(errors="replace").splitlines()
                 ]
                 causes = (
-                    [line for line in lines if "Caused by" in line or "ERROR" in line]
+                    [line for line in lines if re.search("Caused by|ERROR|OutOfMemory", line)]
                     or lines
                     or ["no message"]
                 )
