@@ -30,7 +30,7 @@ Row = dict[str, object]
 
 
 def row(step: str, seconds: float, memory: float | None = None, baseline: float | None = None) -> Row:
-    print(f"{step}: {seconds:.1f} s", flush=True)
+    print(step, *(round(each, 2) if each else "-" for each in (seconds, memory, baseline)), flush=True)
     ratio = baseline and baseline / seconds
     return {
         "step": step,
