@@ -10,6 +10,7 @@ import pandas as pd
 from circkg.core.errors import CircKGError, InputError
 from circkg.core.progress import log, step
 from circkg.core.storage import PARTIAL, read_record, remove, replacing, scratch, settle, write_record
+from circkg.ingested import INGEST_RECORD
 from circkg.kg.server.offline import DUMP, dump_store, load_store
 from circkg.settings import read_settings
 from circkg.workspace import RECORD, SETTINGS, Workspace
@@ -81,7 +82,7 @@ def restore(workspace: Workspace, file: Path) -> pd.DataFrame:
             remove(workspace.folder("neo4j"))
             load_store(server, draft / DUMP)
         # Readers start from the record of the last ingest, so it comes last.
-        for path in sorted(files.iterdir(), key=lambda path: path.name == "ingest.json"):
+        for path in sorted(files.iterdir(), key=lambda path: path.name == INGEST_RECORD):
             remove(home / path.name)
             settle(path, home / path.name)
         write_record(workspace.record, record)

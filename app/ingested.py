@@ -16,6 +16,8 @@ from circkg.ingest.names.resolver import Resolver
 from circkg.ingest.parts import Part, Parts
 from circkg.workspace import Workspace
 
+INGEST_RECORD = "ingest.json"
+
 
 @dataclass(frozen=True)
 class Held:
@@ -37,7 +39,7 @@ class Ingested:
 
     @classmethod
     def read(cls, workspace: Workspace) -> Ingested:
-        record = read_record(workspace.home / "ingest.json")
+        record = read_record(workspace.home / INGEST_RECORD)
         parts = {part.name: part for part in (Part(**fields) for fields in record.get("parts", []))}
         build = Build(TableStore(workspace.folder("tables")), record.get("tables", {}))
         return cls(
@@ -61,7 +63,7 @@ class Ingested:
             "accounts": self.accounts,
             "held": {source: asdict(held) for source, held in self.held.items()},
         }
-        write_record(self.workspace.home / "ingest.json", record)
+        write_record(self.workspace.home / INGEST_RECORD, record)
 
     @property
     def waiting(self) -> list[Part]:

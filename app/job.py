@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -34,13 +35,15 @@ class Job:
     last_success: str | None = None
 
 
+def local_time(moment: float) -> str:
+    return datetime.datetime.fromtimestamp(moment).astimezone().isoformat(timespec="seconds")
+
+
 def now() -> str:
-    return datetime.datetime.now().astimezone().isoformat(timespec="seconds")
+    return local_time(time.time())
 
 
 def last_job(workspace: Workspace) -> Job | None:
-    if not (workspace.home / RECORD).exists():
-        return None
     if (job := _read(workspace)) and job.state == RUNNING:
         with suppress(Timeout), _lock(workspace).acquire(timeout=0):
             if (job := _read(workspace)) and job.state == RUNNING:

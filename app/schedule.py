@@ -15,8 +15,8 @@ from cronsim import CronSim
 from circkg.core.errors import CircKGError
 from circkg.core.progress import log
 from circkg.holding import held_notices
-from circkg.ingested import Ingested
-from circkg.job import FAILED, RUNNING, Job, begun_after, last_job, now, record_job
+from circkg.ingested import INGEST_RECORD, Ingested
+from circkg.job import FAILED, RUNNING, Job, begun_after, last_job, local_time, now, record_job
 from circkg.runs.store import Runs
 from circkg.settings import ScheduleSettings
 from circkg.workspace import Workspace
@@ -52,9 +52,9 @@ class Schedule:
             return None
         if job:
             return next_due(self._settings, job)
-        ingested = self._workspace.home / "ingest.json"
+        ingested = self._workspace.home / INGEST_RECORD
         return (
-            next_due(self._settings, Job("", _local(ingested.stat().st_mtime)))
+            next_due(self._settings, Job("", local_time(ingested.stat().st_mtime)))
             if ingested.exists()
             else time.time()
         )
@@ -65,7 +65,7 @@ class Schedule:
         return asdict(job or Job("never run", "")) | {
             "held": [*held_notices(Ingested.read(workspace)).values(), *Runs(workspace).held_notices()],
             "cron": self._settings.cron or None,
-            "next": due and _local(due),
+            "next": due and local_time(due),
         }
 
     @contextmanager
@@ -123,7 +123,3 @@ class Schedule:
         self._unrecorded = recorded, replace(begun, state=FAILED, finished=now(), message=f"It {cause}.")
         with suppress(OSError):
             record_job(self._workspace, self._unrecorded[1])
-
-
-def _local(moment: float) -> str:
-    return datetime.datetime.fromtimestamp(moment).astimezone().isoformat(timespec="seconds")

@@ -46,9 +46,7 @@ class Exporter:
 
         reads = min(expected_rows // ROWS_A_READ + 1, len(numbers))
         tables = []
-        with (
-            step(f"Exporting {kind.name}", expected_rows, quiet=reads == 1) as advance,
-        ):
+        with step(f"Exporting {kind.name}", expected_rows, quiet=reads == 1) as advance:
             for table in in_threads(read, np.array_split(numbers.to_numpy(), reads), SESSIONS):
                 tables.append(table)
                 advance(len(table))

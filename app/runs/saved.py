@@ -49,7 +49,7 @@ class Marks:
 @dataclass(frozen=True)
 class Grade:
     cutoff: int
-    # Metrics for the model and the baseline, in each direction. None where the data cannot be split.
+    # Metrics for the model and the baseline, in each direction. Empty where the data cannot be split.
     rows: list[dict[str, Any]]
 
 
@@ -136,7 +136,7 @@ class SavedRun:
         """The one that the model was trained on, which must hold these nodes."""
         data = self.trained_on
         for kind, ids in ((CIRCRNA, circrnas), (DISEASE, diseases)):
-            if len(absent := ids[data.ids(kind).get_indexer(ids) < 0]):
+            if len(absent := ids[~data.holds(kind, ids)]):
                 raise CircKGError(f"{absent[0]} is newer than {self.run.id}. Run `circkg train`.")
         return data
 

@@ -72,7 +72,7 @@ def rank_list(
         id=outside["circrna_id"], gene=_genes(resolver, data, outside["gene"])
     )
     data = with_loci(data, loci) if len(loci) else data
-    newer = rows["is_scored"] & (data.ids(CIRCRNA).get_indexer(rows["circrna_id"]) < 0)
+    newer = rows["is_scored"] & ~data.holds(CIRCRNA, rows["circrna_id"])
     rows.loc[newer, ["is_scored", "problem"]] = False, "it is newer than the model's last run"
 
     circrnas = pd.Index(rows["circrna_id"][rows["is_scored"]].unique(), dtype="str")

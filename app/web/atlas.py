@@ -24,7 +24,7 @@ from circkg.core.schema import (
 )
 from circkg.core.snapshot import Snapshot
 from circkg.explaining import Explainer
-from circkg.ingested import Ingested
+from circkg.ingested import INGEST_RECORD, Ingested
 from circkg.models.registry import DEFAULT_MODEL
 from circkg.neighbourhoods import Drawing, Neighbourhoods
 from circkg.prediction import Predictor
@@ -136,7 +136,7 @@ class CurrentAtlas:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._lock = workspace, threading.Lock()
-        self._records = workspace.home / "ingest.json", Runs(workspace).record
+        self._records = workspace.home / INGEST_RECORD, Runs(workspace).record
         self._held: tuple[list[int], Atlas] | None = None
 
     def __call__(self) -> Atlas:
